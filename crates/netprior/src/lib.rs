@@ -1,1 +1,20 @@
-//! x
+//! Ranks the genes of a perturbation screen from networks, known genes and phenotypes, after netprioR
+//! (Schmich et al. 2019).
+//!
+//! [`Screen::join`] matches the inputs by gene name, and [`prioritise`] ranks the result.
+
+mod em;
+mod error;
+mod input;
+mod options;
+mod ranking;
+mod simulate;
+
+pub use error::Error;
+pub use input::{
+    Account, EdgeAccount, Inputs, Labels, MAX_EDGES, MAX_GENES, MAX_NETWORKS, MAX_PHENOTYPES, Network, Phenotypes,
+    Screen, SourceAccount,
+};
+pub use options::{Method, Options};
+pub use ranking::{FixedEffect, NetworkWeight, Ranking, Round, ScoredGene, prioritise};
+pub use simulate::{Design, Simulation, simulate};

@@ -1,0 +1,57 @@
+//! What can go wrong.
+
+/// Why genes could not be ranked.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("a gene has an empty name")]
+    EmptyName,
+    #[error(
+        "the edge between {a} and {b} has weight {weight}; weights must be finite and not negative: \
+         drop such edges, or give absolute values"
+    )]
+    EdgeWeight { a: String, b: String, weight: f64 },
+    #[error("{0} is labelled both 1 and 0; keep one label, or leave the gene out")]
+    BothClasses(String),
+    #[error("{0} has two rows of phenotypes that differ; keep one, or average them")]
+    ConflictingRows(String),
+    #[error("{gene} has the value {value} for {column}; values must be finite: replace it, or write NA for missing")]
+    Phenotype { gene: String, column: String, value: f64 },
+    #[error("found {found} {what}, but expected {expected}")]
+    Count { what: &'static str, found: usize, expected: usize },
+    #[error("there are more {what} than the limit of {limit}")]
+    TooMany { what: &'static str, limit: usize },
+    #[error("at least one network is needed")]
+    NoNetwork,
+    #[error("two networks are named {0}; rename one")]
+    NetworkName(String),
+    #[error(
+        "only {matched} of the {genes} genes in the {input} are found in the networks; is it another species, or \
+         another kind of identifier? The {input} have {unmatched}; the networks have {offered}.{hints} \
+         If the overlap is really this small, lower the option min_match"
+    )]
+    Mismatch { input: &'static str, matched: usize, genes: usize, unmatched: String, offered: String, hints: String },
+    #[error("no gene labelled 1 is found in the networks or the phenotypes")]
+    NoPositives,
+    #[error("em needs genes of both classes, but has {positives} labelled 1 and {negatives} labelled 0")]
+    OneClass { positives: usize, negatives: usize },
+    #[error("the fit overflowed; rescale phenotypes that are extremely large")]
+    Overflow,
+    #[error(transparent)]
+    Option(#[from] perturbine_runtime::BadOption),
+    #[error(transparent)]
+    Linalg(#[from] perturbine_linalg::Error),
+    #[error(transparent)]
+    Runtime(#[from] perturbine_runtime::Error),
+}
+
+impl Error {
+    pub(crate) fn unless_within(what: &'static str, count: usize, limit: usize) -> Result<(), Self> {
+        if count <= limit { Ok(()) } else { Err(Self::TooMany { what, limit }) }
+    }
+
+    pub(crate) fn unless_count(what: &'static str, found: usize, expected: usize) -> Result<(), Self> {
+        if found == expected { Ok(()) } else { Err(Self::Count { what, found, expected }) }
+    }
+}

@@ -1,0 +1,58 @@
+//! What became of every gene and edge of the inputs.
+
+use serde::Serialize;
+
+/// What was done with the inputs of a screen.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Account {
+    /// Genes of any network or of the phenotypes, less the excluded ones.
+    pub genes: usize,
+    /// Of those, the ones labelled 1.
+    pub positives: usize,
+    /// Of those, the ones labelled 0.
+    pub negatives: usize,
+    /// Each network, then the phenotypes, then the labels.
+    pub sources: Vec<SourceAccount>,
+    /// Labelled genes that were left out because no other input has them.
+    pub labels_left_out: Vec<String>,
+    /// Unmatched names that look like mistakes.
+    pub hints: Vec<String>,
+}
+
+/// What became of one input. The genes that it lists are `used + merged + excluded + left_out`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SourceAccount {
+    /// A network's name, `phenotypes` or `labels`.
+    pub source: String,
+    /// Genes that are part of the screen.
+    pub used: usize,
+    /// Of those, the ones that another input has too.
+    pub matched: usize,
+    /// Repeated rows, and names that differ only in case when case is ignored.
+    pub merged: usize,
+    /// Genes that the caller excluded.
+    pub excluded: usize,
+    /// Labelled genes that no other input has.
+    pub left_out: usize,
+    /// For a network, its edges.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edges: Option<EdgeAccount>,
+}
+
+/// What became of a network's edges. The counts add up to the edges listed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct EdgeAccount {
+    /// Distinct edges of the network.
+    pub used: usize,
+    /// Further listings of those, in either direction.
+    pub merged: usize,
+    /// Edges from a gene to itself.
+    pub self_loops: usize,
+    /// Edges of weight zero.
+    pub zero_weight: usize,
+    /// Edges of an excluded gene.
+    pub excluded: usize,
+}
