@@ -1,1 +1,22 @@
-//! x
+//! Orders perturbed genes into a hierarchy from their nested effects (Markowetz et al. 2007).
+//!
+//! A gene is upstream of another when perturbing it causes all of the other's effects. [`Effects`] holds the data,
+//! [`nem`] finds the order and [`score`] judges an order of your own.
+
+mod data;
+mod error;
+pub mod graph;
+mod infer;
+mod inference;
+mod likelihood;
+mod options;
+mod simulate;
+
+pub use data::{
+    Data, DiscretiseOptions, Discretised, Effects, EffectsBuilder, MAX_CELLS, MAX_PERTURBATIONS, Measurements,
+    discretise,
+};
+pub use error::Error;
+pub use inference::{Attachment, Inference, nem, score};
+pub use options::{Method, Options};
+pub use simulate::{Design, Simulation, simulate};

@@ -1,0 +1,237 @@
+//! The data of a nested effects model, summed over replicates.
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantNames};
+
+use super::{MAX_CELLS, MAX_PERTURBATIONS, Measurements};
+use crate::Error;
+
+/// Log odds beyond this are no measurement, and their sums would lose every other value to rounding.
+const MAX_LOG_ODDS: f64 = 1e9;
+
+/// What the values of a matrix are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantNames)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Data {
+    /// 1 where an effect was seen, and 0 where it was not.
+    #[default]
+    Binary,
+    /// The natural log of the likelihood ratio of an effect to none.
+    LogOdds,
+}
+
+impl Data {
+    /// Fails, saying what was expected, if `value` cannot be of this kind.
+    fn check(self, value: f64) -> Result<(), &'static str> {
+        match self {
+            _ if value.is_nan() => Ok(()),
+            Self::Binary if value != 0.0 && value != 1.0 => {
+                Err("binary data holds only 0 and 1; discretise it first, or say which kind of data it is")
+            }
+            Self::LogOdds if value.abs() > MAX_LOG_ODDS => Err("log odds must lie between -1e9 and 1e9"),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// How often one effect was seen, and not seen, after one perturbation.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Tally {
+    pub(crate) ones: u32,
+    pub(crate) zeros: u32,
+}
+
+/// A value for each effect and perturbation, row by row.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Cells {
+    Counts(Vec<Tally>),
+    LogOdds(Vec<f64>),
+}
+
+/// The evidence that each perturbation causes each effect.
+///
+/// Perturbations keep the order of their first columns. Effects are sorted by name, so that the order of the rows
+/// cannot reach a result.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Effects {
+    genes: Vec<String>,
+    effects: Vec<String>,
+    data: Data,
+    experiments: usize,
+    missing: usize,
+    pub(crate) cells: Cells,
+}
+
+impl Effects {
+    /// Sums the replicates of a matrix.
+    ///
+    /// # Errors
+    /// If the matrix is empty or past a limit, or a value cannot be of the declared kind.
+    pub fn new(data: Data, matrix: &Measurements) -> Result<Self, Error> {
+        let mut builder = EffectsBuilder::new(data, matrix.columns())?;
+        matrix.rows().try_for_each(|(effect, values)| builder.push(effect, values))?;
+        builder.finish()
+    }
+
+    /// The perturbed genes. Graphs number their nodes in this order.
+    pub fn genes(&self) -> &[String] {
+        &self.genes
+    }
+
+    /// The names of the effects.
+    pub fn effects(&self) -> &[String] {
+        &self.effects
+    }
+
+    /// The kind of values that were given.
+    pub fn data(&self) -> Data {
+        self.data
+    }
+
+    /// The number of columns that were summed.
+    pub fn experiments(&self) -> usize {
+        self.experiments
+    }
+
+    /// The number of values that were missing.
+    pub fn missing(&self) -> usize {
+        self.missing
+    }
+
+    /// In how many experiments on `gene` an effect shows: its ones, or 1 for positive log odds.
+    pub(crate) fn sightings(&self, effect: usize, gene: usize) -> usize {
+        match &self.cells {
+            Cells::Counts(cells) => cells[effect * self.genes.len() + gene].ones as usize,
+            Cells::LogOdds(cells) => usize::from(cells[effect * self.genes.len() + gene] > 0.0),
+        }
+    }
+
+    /// The given rows, which may repeat.
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        fn pick<T: Clone>(cells: &[T], width: usize, rows: &[usize]) -> Vec<T> {
+            rows.iter().map(|row| &cells[row * width..][..width]).collect_vec().concat()
+        }
+        let cells = match &self.cells {
+            Cells::Counts(cells) => Cells::Counts(pick(cells, self.genes.len(), rows)),
+            Cells::LogOdds(cells) => Cells::LogOdds(pick(cells, self.genes.len(), rows)),
+        };
+        Self { genes: self.genes.clone(), effects: pick(&self.effects, 1, rows), cells, ..*self }
+    }
+}
+
+/// Sums replicates row by row, so that tens of thousands of single-cell columns are never held.
+///
+/// ```
+/// use perturbine_nem::{Data, EffectsBuilder};
+///
+/// let mut builder = EffectsBuilder::new(Data::Binary, &["tak", "tak", "rel"])?;
+/// builder.push("AttA", &[1.0, f64::NAN, 0.0])?;
+/// assert_eq!(builder.finish()?.genes(), ["tak", "rel"]);
+/// # Ok::<(), perturbine_nem::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct EffectsBuilder {
+    gene_of: Vec<usize>,
+    so_far: Effects,
+}
+
+impl EffectsBuilder {
+    /// Starts a matrix whose columns are named by their perturbed genes. Names are compared whole, never parsed.
+    ///
+    /// # Errors
+    /// If there are no columns, one has no name, or there are more than [`MAX_PERTURBATIONS`] distinct names.
+    pub fn new<S: AsRef<str>>(data: Data, columns: &[S]) -> Result<Self, Error> {
+        let (mut genes, mut gene_of) = (IndexSet::new(), Vec::new());
+        for (number, name) in (1..).zip(columns.iter().map(S::as_ref)) {
+            if name.is_empty() {
+                return Err(Error::EmptyName(number));
+            }
+            gene_of.push(genes.insert_full(name).0);
+            Error::unless_within("perturbations", genes.len(), MAX_PERTURBATIONS)?;
+        }
+        if genes.is_empty() {
+            return Err(Error::Empty("perturbations"));
+        }
+        let cells = if data == Data::Binary { Cells::Counts(Vec::new()) } else { Cells::LogOdds(Vec::new()) };
+        let genes = genes.into_iter().map(String::from).collect();
+        Ok(Self {
+            gene_of,
+            so_far: Effects { genes, effects: Vec::new(), data, experiments: columns.len(), missing: 0, cells },
+        })
+    }
+
+    /// Adds an effect's row, in which NaN is a missing value.
+    ///
+    /// # Errors
+    /// If the row has the wrong length, a value cannot be of the declared kind, or the data passes [`MAX_CELLS`].
+    pub fn push(&mut self, effect: &str, values: &[f64]) -> Result<(), Error> {
+        let Effects { genes, effects, data, missing, cells, .. } = &mut self.so_far;
+        let (start, end) = (effects.len() * genes.len(), (effects.len() + 1) * genes.len());
+        Error::unless_count("values in a row", values.len(), self.gene_of.len())?;
+        Error::unless_within("effects times perturbations", end, MAX_CELLS)?;
+        for (&gene, &value) in self.gene_of.iter().zip(values) {
+            let refuse =
+                |expected| Error::Value { effect: effect.into(), perturbation: genes[gene].clone(), value, expected };
+            data.check(value).map_err(refuse)?;
+        }
+        effects.push(effect.into());
+        *missing += values.iter().filter(|value| value.is_nan()).count();
+        let measured = self.gene_of.iter().zip(values).filter(|(_, value)| !value.is_nan());
+        match cells {
+            Cells::Counts(cells) => {
+                cells.resize(end, Tally::default());
+                for (gene, &value) in measured {
+                    cells[start + gene].ones += u32::from(value == 1.0);
+                    cells[start + gene].zeros += u32::from(value == 0.0);
+                }
+            }
+            Cells::LogOdds(cells) => {
+                cells.resize(end, 0.0);
+                measured.for_each(|(gene, value)| cells[start + gene] += value);
+            }
+        }
+        Ok(())
+    }
+
+    /// The finished data.
+    ///
+    /// # Errors
+    /// If there are no rows.
+    pub fn finish(self) -> Result<Effects, Error> {
+        let names = &self.so_far.effects;
+        if names.is_empty() {
+            return Err(Error::Empty("effects"));
+        }
+        Ok(self.so_far.select(&(0..names.len()).sorted_by_key(|&row| &names[row]).collect_vec()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn replicates_are_summed_and_missing_values_count_for_nothing() {
+        let mut builder = EffectsBuilder::new(Data::Binary, &["b", "a.1", "b", "b"]).unwrap();
+        builder.push("y", &[1.0, 0.0, f64::NAN, 0.0]).unwrap();
+        builder.push("x", &[1.0, 1.0, 1.0, 1.0]).unwrap();
+        let effects = builder.finish().unwrap();
+        let tallies = [(3, 0), (1, 0), (1, 1), (0, 1)].map(|(ones, zeros)| Tally { ones, zeros });
+        assert_eq!(effects.genes(), ["b", "a.1"]);
+        assert_eq!((effects.missing(), effects.cells), (1, Cells::Counts(tallies.to_vec())));
+    }
+
+    #[test]
+    fn values_of_another_kind_are_refused() {
+        for (data, value) in
+            [(Data::Binary, 0.5), (Data::Binary, -1.0), (Data::Binary, 2.0), (Data::LogOdds, f64::INFINITY)]
+        {
+            let message = EffectsBuilder::new(data, &["a"]).unwrap().push("x", &[value]).unwrap_err().to_string();
+            assert!(message.starts_with(&format!("effect x has the value {value} for a")), "{message}");
+        }
+    }
+}

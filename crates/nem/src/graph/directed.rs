@@ -1,0 +1,167 @@
+//! A directed graph as rows of bits.
+
+use fixedbitset::FixedBitSet;
+
+use super::Hierarchy;
+use crate::Error;
+
+/// The most nodes that a graph may have.
+pub const MAX_NODES: usize = 20_000;
+
+/// A directed graph, which may have cycles. An edge (a, b) says that a is upstream of b.
+///
+/// Every node counts as upstream of itself, so self-loops are implied and never listed.
+///
+/// ```
+/// use perturbine_nem::graph::Graph;
+///
+/// let chain = Graph::from_edges(3, [(0, 1), (1, 2)])?;
+/// assert!(chain.closure().contains(0, 2));
+/// assert_eq!(chain.closure().reduction(), chain);
+/// # Ok::<(), perturbine_nem::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Graph {
+    /// For each node, itself and the heads of its edges.
+    below: Vec<FixedBitSet>,
+}
+
+impl Graph {
+    /// A graph on `nodes` nodes, counted from 0.
+    ///
+    /// # Errors
+    /// If a node is out of range, or there are more than [`MAX_NODES`].
+    pub fn from_edges(nodes: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> Result<Self, Error> {
+        Error::unless_within("nodes", nodes, MAX_NODES)?;
+        let mut graph = Self::from_fn(nodes, |_, _| false);
+        for (a, b) in edges {
+            if a.max(b) >= nodes {
+                return Err(Error::Node { node: a.max(b), nodes });
+            }
+            graph.insert(a, b);
+        }
+        Ok(graph)
+    }
+
+    pub(crate) fn from_fn(nodes: usize, has_edge: impl Fn(usize, usize) -> bool) -> Self {
+        let row = |a| {
+            let mut row = FixedBitSet::with_capacity(nodes);
+            row.extend((0..nodes).filter(|&b| has_edge(a, b)).chain([a]));
+            row
+        };
+        Self { below: (0..nodes).map(row).collect() }
+    }
+
+    /// The number of nodes.
+    pub fn nodes(&self) -> usize {
+        self.below.len()
+    }
+
+    /// Whether `a` is `b`, or has an edge to it.
+    pub fn contains(&self, a: usize, b: usize) -> bool {
+        self.below.get(a).is_some_and(|row| row.contains(b))
+    }
+
+    /// The edges between distinct nodes, in order.
+    pub fn edges(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.below.iter().enumerate().flat_map(|(a, row)| row.ones().filter(move |&b| a != b).map(move |b| (a, b)))
+    }
+
+    /// The number of edges between distinct nodes.
+    pub fn edge_count(&self) -> usize {
+        self.below.iter().map(|row| row.count_ones(..) - 1).sum()
+    }
+
+    /// The transitive closure: an edge wherever there is a path (Warshall 1962). Takes O(nodes³ / 64) time at worst.
+    pub fn closure(&self) -> Self {
+        let mut below = self.below.clone();
+        for middle in 0..below.len() {
+            let onward = below[middle].clone();
+            below.iter_mut().filter(|row| row.contains(middle)).for_each(|row| row.union_with(&onward));
+        }
+        Self { below }
+    }
+
+    /// A graph with the same closure and as few edges as possible. Each group of nodes that reach one another
+    /// becomes a ring, and groups are joined at their first nodes.
+    pub fn reduction(&self) -> Self {
+        let Hierarchy { groups, edges, .. } = self.hierarchy();
+        let mut reduced = Self::from_fn(self.nodes(), |_, _| false);
+        for group in &groups {
+            group.iter().zip(group.iter().cycle().skip(1)).for_each(|(&a, &b)| reduced.insert(a, b));
+        }
+        edges.iter().for_each(|&(a, b)| reduced.insert(groups[a][0], groups[b][0]));
+        reduced
+    }
+
+    /// Merges each strongly connected component into a group, removes shortcuts and finds the levels.
+    pub fn hierarchy(&self) -> Hierarchy {
+        Hierarchy::of_closed(&self.closure())
+    }
+
+    pub(crate) fn insert(&mut self, a: usize, b: usize) {
+        self.below[a].insert(b);
+    }
+
+    /// Adds an edge to a closed graph and closes it again. Returns how many relations are new.
+    pub(crate) fn insert_closed(&mut self, upper: usize, lower: usize) -> usize {
+        if self.contains(upper, lower) {
+            return 0;
+        }
+        let onward = self.below[lower].clone();
+        let extend = |row: &mut FixedBitSet| {
+            let new = onward.difference_count(row);
+            row.union_with(&onward);
+            new
+        };
+        self.below.iter_mut().filter(|row| row.contains(upper)).map(extend).sum()
+    }
+
+    pub(crate) fn below(&self, node: usize) -> &FixedBitSet {
+        &self.below[node]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn has_path(graph: &Graph, from: usize, to: usize, steps: usize) -> bool {
+        let onward = |next| next != from && graph.contains(from, next) && has_path(graph, next, to, steps - 1);
+        from == to || (steps > 0 && (0..graph.nodes()).any(onward))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_closure_holds_exactly_the_paths(edges in prop::collection::vec((0..7usize, 0..7usize), 0..12)) {
+            let graph = Graph::from_edges(7, edges).unwrap();
+            prop_assert_eq!(graph.closure(), Graph::from_fn(7, |a, b| has_path(&graph, a, b, 6)));
+            prop_assert_eq!(graph.closure().closure(), graph.closure());
+        }
+
+        #[test]
+        fn the_reduction_closes_to_the_same_relation_and_is_minimal(
+            edges in prop::collection::vec((0..10usize, 0..10usize), 0..25),
+        ) {
+            let graph = Graph::from_edges(10, edges).unwrap();
+            let reduced = graph.reduction();
+            prop_assert_eq!(reduced.closure(), graph.closure());
+            prop_assert!(reduced.edge_count() <= graph.edge_count());
+            for dropped in reduced.edges() {
+                let fewer = Graph::from_edges(10, reduced.edges().filter(|&edge| edge != dropped)).unwrap();
+                prop_assert_ne!(fewer.closure(), graph.closure());
+            }
+        }
+    }
+
+    #[test]
+    fn bad_nodes_are_refused() {
+        assert!(matches!(Graph::from_edges(2, [(0, 2)]), Err(Error::Node { node: 2, nodes: 2 })));
+        assert!(matches!(Graph::from_edges(usize::MAX, []), Err(Error::TooMany { .. })));
+    }
+}

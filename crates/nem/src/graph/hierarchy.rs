@@ -1,0 +1,77 @@
+//! The readable form of a quasi-order (Markowetz et al. 2007, section 2.4).
+
+use std::cmp::Reverse;
+
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+
+use super::Graph;
+
+/// A graph with its cycles merged and its shortcuts removed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hierarchy {
+    /// The nodes of each strongly connected component. A group comes before all that lie below it.
+    pub groups: Vec<Vec<usize>>,
+    /// The group of each node.
+    pub group_of: Vec<usize>,
+    /// The transitive reduction, as (upstream, downstream) groups.
+    pub edges: Vec<(usize, usize)>,
+    /// For each group, 1 plus its shortest distance to a sink (Yu and Gerstein 2006).
+    pub levels: Vec<usize>,
+}
+
+impl Hierarchy {
+    pub(crate) fn of_closed(order: &Graph) -> Self {
+        // A node reaches more than any node strictly below it, so this is a topological order.
+        let nodes = (0..order.nodes()).sorted_by_cached_key(|&node| Reverse(order.below(node).count_ones(..)));
+        let (mut groups, mut group_of) = (Vec::<Vec<usize>>::new(), vec![usize::MAX; order.nodes()]);
+        for node in nodes {
+            if group_of[node] == usize::MAX {
+                let group = order.below(node).ones().filter(|&other| order.contains(other, node)).collect_vec();
+                group.iter().for_each(|&member| group_of[member] = groups.len());
+                groups.push(group);
+            }
+        }
+
+        let mut edges = Vec::new();
+        for (upper, group) in groups.iter().enumerate() {
+            let mut covered = FixedBitSet::with_capacity(order.nodes());
+            for (lower, other) in groups.iter().enumerate().skip(upper + 1) {
+                if order.contains(group[0], other[0]) && !covered.contains(other[0]) {
+                    covered.union_with(order.below(other[0]));
+                    edges.push((upper, lower));
+                }
+            }
+        }
+
+        let mut levels = vec![1; groups.len()];
+        for children in edges.chunk_by(|a, b| a.0 == b.0).rev() {
+            levels[children[0].0] = 1 + children.iter().map(|&(_, lower)| levels[lower]).min().unwrap_or(0);
+        }
+        Self { groups, group_of, edges, levels }
+    }
+
+    /// Each group's name: the `names` of its nodes, joined by `+`.
+    ///
+    /// # Panics
+    /// If a node has no name.
+    pub fn group_names(&self, names: &[String]) -> Vec<String> {
+        self.groups.iter().map(|group| group.iter().map(|&node| &names[node]).join("+")).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cycle_merges_a_shortcut_goes_and_levels_take_the_shortest_way_down() {
+        let edges = [(4, 0), (0, 1), (1, 0), (1, 2), (4, 2), (4, 3)];
+        let hierarchy = Graph::from_edges(5, edges).unwrap().hierarchy();
+        assert_eq!(hierarchy.groups, [vec![4], vec![0, 1], vec![2], vec![3]]);
+        assert_eq!(hierarchy.group_of, [1, 1, 2, 3, 0]);
+        assert_eq!(hierarchy.edges, [(0, 1), (0, 3), (1, 2)]);
+        assert_eq!(hierarchy.levels, [2, 2, 1, 1]);
+    }
+}

@@ -1,0 +1,8 @@
+//! Directed graphs, and how a quasi-order is shown: closure, merged cycles, reduction and levels.
+
+mod directed;
+mod dot;
+mod hierarchy;
+
+pub use directed::{Graph, MAX_NODES};
+pub use hierarchy::Hierarchy;

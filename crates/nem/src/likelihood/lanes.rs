@@ -1,0 +1,154 @@
+//! Arithmetic on eight effects at a time. Inside `vectorised`, each operation is one or two instructions.
+
+use std::ops::{Add, AddAssign, Mul, Sub};
+
+pub(crate) const WIDTH: usize = 8;
+
+/// [`Lanes::exp`] saturates at ± this, so that products of three results neither overflow nor turn subnormal.
+pub(crate) const EXP_RANGE: f64 = 230.0;
+
+const MANTISSA_BITS: u32 = 52;
+const EXPONENT_BIAS: u64 = 1023;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(align(64))]
+pub(crate) struct Lanes(pub(crate) [f64; WIDTH]);
+
+impl Lanes {
+    pub(crate) const ZERO: Self = Self::splat(0.0);
+    pub(crate) const ONE: Self = Self::splat(1.0);
+
+    #[inline(always)]
+    pub(crate) const fn splat(value: f64) -> Self {
+        Self([value; WIDTH])
+    }
+
+    #[inline(always)]
+    pub(crate) fn zip(mut self, other: Self, operation: impl Fn(f64, f64) -> f64) -> Self {
+        for lane in 0..WIDTH {
+            self.0[lane] = operation(self.0[lane], other.0[lane]);
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub(crate) fn max(self, other: Self) -> Self {
+        self.zip(other, |a, b| if a > b { a } else { b })
+    }
+
+    #[inline(always)]
+    pub(crate) fn min(self, other: Self) -> Self {
+        self.zip(other, |a, b| if a < b { a } else { b })
+    }
+
+    #[inline(always)]
+    pub(crate) fn recip(self) -> Self {
+        Self::ONE.zip(self, |one, x| one / x)
+    }
+
+    #[inline(always)]
+    pub(crate) fn sum(self) -> f64 {
+        self.0.iter().sum()
+    }
+
+    #[inline(always)]
+    pub(crate) fn largest(self) -> f64 {
+        let swapped = |lanes: Self, bit: usize| Self(std::array::from_fn(|lane| lanes.0[lane ^ bit]));
+        let halves = self.max(swapped(self, 4));
+        let quarters = halves.max(swapped(halves, 2));
+        quarters.max(swapped(quarters, 1)).0[0]
+    }
+
+    /// eˣ to a relative 4e-14. It is 2ᵏ · eʳ with k the whole number nearest to x / ln 2, and Taylor's series for eʳ.
+    /// The standard library's `exp` is a call, which stops a loop from vectorising.
+    #[inline(always)]
+    pub(crate) fn exp(self) -> Self {
+        // Adding this rounds to a whole number, and leaves it, with the exponent's bias, in the lowest bits.
+        const ROUND: Lanes = Lanes::splat((3u64 << (MANTISSA_BITS - 1)) as f64 + EXPONENT_BIAS as f64);
+        const FACTORIALS: [f64; 11] = [3628800., 362880., 40320., 5040., 720., 120., 24., 6., 2., 1., 1.];
+        let x = self.max(Self::splat(-EXP_RANGE)).min(Self::splat(EXP_RANGE));
+        let rounded = x * Self::splat(std::f64::consts::LOG2_E) + ROUND;
+        let r = x - (rounded - ROUND) * Self::splat(std::f64::consts::LN_2);
+        let mut series = Self::splat(1.0 / 39916800.0);
+        for factorial in FACTORIALS {
+            series = series * r + Self::splat(1.0 / factorial);
+        }
+        series.zip(rounded, |series, k| series * f64::from_bits(k.to_bits() << MANTISSA_BITS))
+    }
+}
+
+macro_rules! lanewise {
+    ($($operator:ident $method:ident),*) => {$(
+        impl $operator for Lanes {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                self.zip(other, f64::$method)
+            }
+        }
+    )*};
+}
+lanewise!(Add add, Sub sub, Mul mul);
+
+impl AddAssign for Lanes {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+/// Σ ln x with a single logarithm: it multiplies the mantissas and adds up the exponents.
+pub(crate) struct LogSum {
+    mantissas: Lanes,
+    exponents: [u64; WIDTH],
+    terms: u64,
+}
+
+impl LogSum {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        Self { mantissas: Lanes::ONE, exponents: [0; WIDTH], terms: 0 }
+    }
+
+    /// Takes positive numbers that are not subnormal.
+    #[inline(always)]
+    pub(crate) fn add(&mut self, x: Lanes) {
+        let product = self.mantissas * x;
+        for lane in 0..WIDTH {
+            let bits = product.0[lane].to_bits();
+            self.exponents[lane] += bits >> MANTISSA_BITS;
+            self.mantissas.0[lane] = f64::from_bits(bits & ((1 << MANTISSA_BITS) - 1) | 1f64.to_bits());
+        }
+        self.terms += WIDTH as u64;
+    }
+
+    #[inline(always)]
+    pub(crate) fn total(self) -> f64 {
+        let exponent = self.exponents.iter().sum::<u64>() as i64 - (self.terms * EXPONENT_BIAS) as i64;
+        self.mantissas.0.iter().product::<f64>().ln() + exponent as f64 * std::f64::consts::LN_2
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+
+    use super::*;
+
+    #[test]
+    fn exp_matches_the_standard_library_and_saturates() {
+        for x in (-2300..=2300).map(|step| f64::from(step) / 10.0) {
+            assert_relative_eq!(Lanes::splat(x).exp().0[0], x.exp(), epsilon = 0.0, max_relative = 4e-14);
+        }
+        assert_eq!(Lanes::splat(f64::NEG_INFINITY).exp(), Lanes::splat(-EXP_RANGE).exp());
+    }
+
+    #[test]
+    fn a_long_sum_of_logarithms_neither_overflows_nor_drifts() {
+        let values = Lanes([1e-300, 1e300, 1e300, 0.3, 1.0, 1.99, 7.0, 1e-5]);
+        let mut sum = LogSum::new();
+        (0..5000).for_each(|_| sum.add(values));
+        assert_relative_eq!(sum.total(), 5000.0 * values.0.map(f64::ln).iter().sum::<f64>(), max_relative = 1e-14);
+    }
+}
