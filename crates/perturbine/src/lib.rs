@@ -1,1 +1,35 @@
-//! x
+//! Perturbine analyses genetic perturbation screens.
+//!
+//! - [`prioritise`] ranks hit genes from networks, known genes and phenotypes. Its types are in [`netprior`].
+//! - [`nem()`] orders perturbed genes into a hierarchy from their nested effects. Its types are in [`mod@nem`].
+//! - [`Report`] turns any result into the tables that the command line writes, and that C and R return.
+//! - `io`, a default feature, reads input files and writes reports.
+//!
+//! ```
+//! use perturbine::{Runtime, nem, netprior};
+//!
+//! let runtime = Runtime::default();
+//!
+//! let inputs = netprior::simulate(&Default::default(), &runtime)?.inputs;
+//! let screen = netprior::Screen::join(inputs, &runtime)?;
+//! let ranking = perturbine::prioritise(&screen, &Default::default(), &runtime)?;
+//! assert_eq!(ranking.genes.len(), 900);
+//! # Ok::<(), perturbine::Error>(())
+//! ```
+
+mod error;
+#[cfg(feature = "io")]
+pub mod io;
+pub mod report;
+
+pub use error::Error;
+pub use perturbine_nem::{discretise, graph, nem, score};
+pub use perturbine_netprior::prioritise;
+pub use perturbine_runtime::{Progress, Runtime};
+pub use report::Report;
+pub use {faer, sprs};
+#[doc(inline)]
+pub use {perturbine_linalg as linalg, perturbine_nem as nem, perturbine_netprior as netprior};
+
+/// The version of the library.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

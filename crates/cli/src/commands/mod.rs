@@ -1,0 +1,78 @@
+//! One module for each subcommand.
+
+/// Copies the named arguments into the library's options of the same names.
+macro_rules! options {
+    ($type:ty, $arguments:expr; $($field:ident),+ $(,)?) => {{
+        let mut options = <$type>::default();
+        $(options.$field.clone_from(&$arguments.$field);)+
+        options
+    }};
+}
+
+mod demo;
+mod discretise;
+mod nem;
+mod prioritise;
+mod simulate;
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use clap::Subcommand;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use perturbine::{Error, Report, Runtime};
+use strum::VariantNames;
+
+use crate::console::Console;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Simulate a screen and run both analyses on it
+    Demo(demo::Arguments),
+    /// Rank genes from networks, known genes and phenotypes
+    Prioritise(prioritise::Arguments),
+    /// Order perturbed genes into a hierarchy from their nested effects
+    Nem(nem::Arguments),
+    /// Turn expression into the binary effects that `nem` takes
+    Discretise(discretise::Arguments),
+    /// Make data with a known truth
+    #[command(subcommand)]
+    Simulate(simulate::Arguments),
+}
+
+impl Command {
+    pub(crate) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
+        match self {
+            Self::Demo(arguments) => arguments.run(console, runtime),
+            Self::Prioritise(arguments) => arguments.run(console, runtime),
+            Self::Nem(arguments) => arguments.run(console, runtime),
+            Self::Discretise(arguments) => arguments.run(console, runtime),
+            Self::Simulate(arguments) => arguments.run(console, runtime),
+        }
+    }
+}
+
+/// Parses one of a library enum's names, and lists them in `--help`.
+fn choice<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
+}
+
+/// Writes a report, then shows its notes and the first columns of the `shown` tables.
+fn deliver(
+    report: &Report,
+    (out, inputs): (&Path, &[PathBuf]),
+    shown: &[(&str, usize)],
+    console: &Console,
+    runtime: &Runtime,
+) -> Result<(), Error> {
+    perturbine::io::write_report(report, out, inputs, runtime)?;
+    report.notes().for_each(|note| console.note(format!("note: {note}")));
+    console.say(format!("Results are in {}", out.display()));
+    for &(name, columns) in shown {
+        report.table(name).inspect(|table| console.preview(table, columns));
+    }
+    Ok(())
+}

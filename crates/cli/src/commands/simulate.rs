@@ -1,0 +1,88 @@
+//! `perturbine simulate`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use perturbine::{Error, Report, Runtime, nem, netprior};
+
+use super::deliver;
+use crate::console::Console;
+
+#[derive(Subcommand)]
+pub(crate) enum Arguments {
+    /// Networks, labels and phenotypes for `prioritise`, with each gene's true class
+    Screen(Screen),
+    /// Effects for `nem`, with the true relations
+    Hierarchy(Hierarchy),
+}
+
+#[derive(Args)]
+pub(crate) struct Screen {
+    /// The number of genes, half of them hits
+    #[arg(long, default_value_t = netprior::Design::default().genes)]
+    genes: usize,
+    /// Scale-free networks with 80% of their edges within a class
+    #[arg(long, default_value_t = netprior::Design::default().informative)]
+    informative: usize,
+    /// Random networks with as many edges
+    #[arg(long, default_value_t = netprior::Design::default().noisy)]
+    noisy: usize,
+    /// Edges that each gene brings to each network
+    #[arg(long, default_value_t = netprior::Design::default().links)]
+    links: usize,
+    /// The difference between the classes' mean phenotypes, in standard deviations
+    #[arg(long, default_value_t = netprior::Design::default().effect_size, allow_negative_numbers = true)]
+    effect_size: f64,
+    /// The share of each class that is labelled
+    #[arg(long, default_value_t = netprior::Design::default().labelled)]
+    labelled: f64,
+    /// The folder for the files
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+#[derive(Args)]
+pub(crate) struct Hierarchy {
+    /// The number of perturbed genes
+    #[arg(long, default_value_t = nem::Design::default().genes)]
+    genes: usize,
+    /// The number of effects [default: twice the number of genes]
+    #[arg(long)]
+    effects: Option<usize>,
+    /// Experiments on each gene
+    #[arg(long, default_value_t = nem::Design::default().replicates)]
+    replicates: usize,
+    /// The false-positive rate
+    #[arg(long, default_value_t = nem::Design::default().alpha)]
+    alpha: f64,
+    /// The false-negative rate
+    #[arg(long, default_value_t = nem::Design::default().beta)]
+    beta: f64,
+    /// The share of the possible relations that the closed graph has
+    #[arg(long, default_value_t = nem::Design::default().density)]
+    density: f64,
+    /// Keep the graph free of cycles, so that no two genes share a group
+    #[arg(long)]
+    acyclic: bool,
+    /// The folder for the files
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+impl Arguments {
+    pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
+        let (report, out) = match self {
+            Self::Screen(screen) => {
+                let design =
+                    options!(netprior::Design, screen; genes, informative, noisy, links, effect_size, labelled);
+                (Report::of_simulated_screen(&netprior::simulate(&design, runtime)?, runtime), &screen.out)
+            }
+            Self::Hierarchy(hierarchy) => {
+                let design =
+                    options!(nem::Design, hierarchy; genes, effects, replicates, alpha, beta, density, acyclic);
+                (Report::of_simulated_hierarchy(&nem::simulate(&design, runtime)?, runtime), &hierarchy.out)
+            }
+        };
+        deliver(&report, (out, &[]), &[], console, runtime)
+    }
+}

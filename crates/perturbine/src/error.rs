@@ -1,0 +1,40 @@
+//! One error for callers who use several parts of the library.
+
+use std::path::PathBuf;
+
+use crate::{linalg, nem, netprior};
+
+/// Why an analysis failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file could not be read, understood or written.
+    #[error("{}{}: {cause}", path.display(), line.map(|line| format!(", line {line}")).unwrap_or_default())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// The line, counted from 1, if one is to blame.
+        line: Option<usize>,
+        /// What is wrong.
+        cause: String,
+    },
+    /// From ranking.
+    #[error(transparent)]
+    Netprior(#[from] netprior::Error),
+    /// From hierarchies and graphs.
+    #[error(transparent)]
+    Nem(#[from] nem::Error),
+    /// From the linear algebra.
+    #[error(transparent)]
+    Linalg(#[from] linalg::Error),
+    /// From the threads, or cancellation.
+    #[error(transparent)]
+    Runtime(#[from] perturbine_runtime::Error),
+}
+
+#[cfg(feature = "io")]
+impl Error {
+    pub(crate) fn file(path: &std::path::Path, line: Option<usize>, cause: impl ToString) -> Self {
+        Self::File { path: path.into(), line, cause: cause.to_string() }
+    }
+}

@@ -1,0 +1,133 @@
+//! From a line to its fields, and from a field to a number.
+
+use std::ops::Range;
+
+use csv_core::ReadRecordResult;
+use itertools::Itertools;
+
+/// The fields of one line, without their quotes and padding.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Fields {
+    text: String,
+    spans: Vec<Range<usize>>,
+}
+
+impl Fields {
+    pub(super) fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// The length without empty fields at the end.
+    pub(super) fn filled(&self) -> usize {
+        self.spans.iter().rposition(|span| !span.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// Empty past the end.
+    pub(super) fn get(&self, index: usize) -> &str {
+        self.spans.get(index).map_or("", |span| &self.text[span.clone()])
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &str> + Clone {
+        (0..self.filled()).map(|index| self.get(index))
+    }
+
+    fn push(&mut self, span: Range<usize>, keep_empty: bool) {
+        let padded = &self.text[span.clone()];
+        let (start, length) = (span.end - padded.trim_start().len(), padded.trim().len());
+        if keep_empty || length > 0 {
+            self.spans.push(start..start + length);
+        }
+    }
+}
+
+/// Splits lines at one delimiter. A run of spaces counts as one.
+pub(super) struct Splitter {
+    delimiter: u8,
+    quotes: csv_core::Reader,
+}
+
+impl Splitter {
+    pub(super) fn new(delimiter: u8) -> Self {
+        Self { delimiter, quotes: csv_core::ReaderBuilder::new().delimiter(delimiter).build() }
+    }
+
+    pub(super) fn split(&mut self, line: &str, fields: &mut Fields) -> Result<(), String> {
+        fields.spans.clear();
+        fields.text.clear();
+        if line.contains('"') {
+            if self.split_quoted(line, fields).is_some() {
+                return Ok(());
+            }
+            // Between tabs, which need no quoting, a stray quote is part of a name.
+            if self.delimiter != b'\t' {
+                return Err("a quote is opened but not closed".into());
+            }
+        }
+        fields.text.push_str(line);
+        let mut start = 0;
+        for (end, _) in line.bytes().chain([self.delimiter]).enumerate().filter(|byte| byte.1 == self.delimiter) {
+            fields.push(start..end, self.delimiter != b' ');
+            start = end + 1;
+        }
+        Ok(())
+    }
+
+    /// `None` if a quote is not closed.
+    fn split_quoted(&mut self, line: &str, fields: &mut Fields) -> Option<()> {
+        // The reader honours a quote only at the very start of a field, so padding before one must go.
+        let delimiter = char::from(self.delimiter);
+        let mut pieces =
+            line.split(delimiter).map(|piece| Some(piece.trim_start()).filter(|p| p.starts_with('"')).unwrap_or(piece));
+        let tight = pieces.join(delimiter.encode_utf8(&mut [0])) + "\n";
+        let (mut bytes, mut ends) = (vec![0; tight.len()], vec![0; tight.matches(delimiter).count() + 2]);
+        self.quotes.reset();
+        let (ReadRecordResult::Record, _, written, count) =
+            self.quotes.read_record(tight.as_bytes(), &mut bytes, &mut ends)
+        else {
+            return None;
+        };
+        fields.text.push_str(str::from_utf8(&bytes[..written]).ok()?);
+        for (&start, &end) in [0].iter().chain(&ends[..count]).tuple_windows() {
+            fields.push(start..end, self.delimiter != b' ');
+        }
+        Some(())
+    }
+}
+
+/// The character before a number's fraction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Decimal {
+    Point,
+    Comma,
+    /// The start of a file with semicolons showed neither.
+    Either,
+}
+
+impl Decimal {
+    /// NaN stands for a missing value, and `None` for text that is no number.
+    pub(super) fn parse(self, field: &str) -> Option<f64> {
+        if let [digit @ b'0'..=b'9'] = field.as_bytes() {
+            return Some(f64::from(digit - b'0'));
+        }
+        // Among decimal commas, a point would separate thousands.
+        if self == Self::Comma && field.contains('.') {
+            return None;
+        }
+        field.parse().ok().or_else(|| match field.to_ascii_lowercase().as_str() {
+            "" | "na" | "n/a" | "#n/a" | "null" | "none" => Some(f64::NAN),
+            "true" => Some(1.0),
+            "false" => Some(0.0),
+            _ if self == Self::Point => field.replace('−', "-").parse().ok(),
+            _ => field.replace('−', "-").replace(',', ".").parse().ok(),
+        })
+    }
+
+    /// Whether a field has a comma that can only be a decimal one, unlike that of `1,234`.
+    pub(super) fn shows_comma(field: &str) -> bool {
+        let could_be_thousands = |whole: &str, fraction: &str| {
+            fraction.len() == 3 && whole.trim_start_matches('-').parse::<u16>().is_ok_and(|n| (1..1000).contains(&n))
+        };
+        field.split_once(',').is_some_and(|(whole, fraction)| !could_be_thousands(whole, fraction))
+            && Self::Comma.parse(field).is_some()
+    }
+}

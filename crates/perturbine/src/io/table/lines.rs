@@ -1,0 +1,64 @@
+//! From a file's bytes to its lines of text.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+
+/// The longest line that a file may have.
+pub const MAX_LINE_BYTES: usize = 16 << 20;
+
+const BUFFER_BYTES: usize = 1 << 16;
+const GZIP_MAGIC: u8 = 0x1f;
+
+pub(super) struct Lines {
+    text: BufReader<Box<dyn Read + Send>>,
+    line: Vec<u8>,
+    after_carriage_return: bool,
+    /// The number of the line last asked for, counted from 1.
+    pub(super) number: usize,
+}
+
+impl Lines {
+    pub(super) fn open(path: &Path) -> io::Result<Self> {
+        let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
+        let is_gzip = file.fill_buf()?.first() == Some(&GZIP_MAGIC);
+        let bytes: Box<dyn Read + Send> = if is_gzip { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        let text = BufReader::with_capacity(BUFFER_BYTES, Box::new(text) as _);
+        Ok(Self { text, line: Vec::new(), after_carriage_return: false, number: 0 })
+    }
+
+    /// The next line, which may end in LF, CRLF or a bare CR.
+    pub(super) fn next(&mut self) -> Result<Option<&str>, String> {
+        self.line.clear();
+        self.number += 1;
+        loop {
+            let buffer = self.text.fill_buf().map_err(|error| format!("the file is cut short or damaged ({error})"))?;
+            if std::mem::take(&mut self.after_carriage_return) && buffer.first() == Some(&b'\n') {
+                self.text.consume(1);
+                continue;
+            }
+            let end = memchr::memchr2(b'\n', b'\r', buffer);
+            let taken = end.unwrap_or(buffer.len());
+            if self.line.len() + taken > MAX_LINE_BYTES {
+                return Err(format!("the line is longer than the limit of {MAX_LINE_BYTES} bytes"));
+            }
+            self.line.extend_from_slice(&buffer[..taken]);
+            match end {
+                Some(end) => {
+                    self.after_carriage_return = buffer[end] == b'\r';
+                    self.text.consume(end + 1);
+                    break;
+                }
+                None if taken > 0 => self.text.consume(taken),
+                None if self.line.is_empty() => return Ok(None),
+                None => break,
+            }
+        }
+        let text = str::from_utf8(&self.line).ok().filter(|text| !text.contains('\0'));
+        text.map(Some).ok_or_else(|| "this is not UTF-8 text; save the file as UTF-8".into())
+    }
+}

@@ -1,0 +1,54 @@
+//! Results as named tables. The command line writes these to files, and C and R return them, so all agree.
+
+mod hierarchy;
+mod ranking;
+mod simulation;
+mod table;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+pub use table::{Column, Table};
+
+/// A result in the form that every interface shows.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The tables, each of which becomes `NAME.tsv`.
+    pub tables: Vec<Table>,
+    /// Other texts, by file name.
+    pub documents: Vec<(&'static str, String)>,
+    /// The version, options, seed, convergence and what was done with the input. It becomes `summary.json`.
+    pub summary: Map<String, Value>,
+}
+
+impl Report {
+    fn new(command: &str, seed: u64, options: impl Serialize) -> Self {
+        let report = Self { tables: Vec::new(), documents: Vec::new(), summary: Map::new() };
+        report.state("version", crate::VERSION).state("command", command).state("seed", seed).state("options", options)
+    }
+
+    fn state(mut self, key: &str, value: impl Serialize) -> Self {
+        self.summary.insert(key.into(), serde_json::to_value(value).expect("summaries have only text for keys"));
+        self
+    }
+
+    fn with(mut self, tables: impl IntoIterator<Item = Table>) -> Self {
+        self.tables.extend(tables);
+        self
+    }
+
+    /// The table of that name.
+    pub fn table(&self, name: &str) -> Option<&Table> {
+        self.tables.iter().find(|table| table.name == name)
+    }
+
+    /// What a user should know before trusting the result.
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.summary.get("notes").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
+    }
+
+    /// The summary as JSON.
+    pub fn summary_json(&self) -> String {
+        serde_json::to_string_pretty(&self.summary).expect("summaries have only text for keys") + "\n"
+    }
+}

@@ -1,0 +1,43 @@
+//! Inputs as tables, in the forms that the readers take.
+
+use itertools::Itertools;
+
+use super::hierarchy::pairs;
+use super::{Report, Table};
+use crate::netprior::{Labels, Network};
+use crate::{Runtime, nem, netprior};
+
+impl Report {
+    /// One table for each network, then `labels`, `phenotypes` and `truth`.
+    pub fn of_simulated_screen(simulation: &netprior::Simulation, runtime: &Runtime) -> Self {
+        let inputs = &simulation.inputs;
+        let phenotypes = Table::new("phenotypes").matrix("gene", inputs.phenotypes.columns(), inputs.phenotypes.iter());
+        Self::new("simulate screen", runtime.seed(), &simulation.design).with(inputs.networks.iter().map(edges)).with([
+            classes("labels", &inputs.labels),
+            phenotypes,
+            classes("truth", &simulation.truth),
+        ])
+    }
+
+    /// The tables `effects` and `truth`.
+    pub fn of_simulated_hierarchy(simulation: &nem::Simulation, runtime: &Runtime) -> Self {
+        let nem::Simulation { effects, genes, truth, design, .. } = simulation;
+        Self::new("simulate hierarchy", runtime.seed(), design).with([
+            Table::new("effects").matrix("effect", effects.columns(), effects.rows()),
+            pairs("truth", genes, &truth.edges().collect_vec()),
+        ])
+    }
+}
+
+fn edges(network: &Network) -> Table {
+    Table::new(network.name())
+        .text("gene_a", network.edges().map(|(a, ..)| a))
+        .text("gene_b", network.edges().map(|(_, b, _)| b))
+        .numbers("weight", network.edges().map(|(.., weight)| weight))
+}
+
+fn classes(name: &str, labels: &Labels) -> Table {
+    Table::new(name)
+        .text("gene", labels.iter().map(|(gene, _)| gene))
+        .counts("label", labels.iter().map(|(_, hit)| hit.into()))
+}

@@ -1,0 +1,67 @@
+//! Columns of text and numbers.
+
+/// Named columns of equal length.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Table {
+    /// The table's name, which is also its file's.
+    pub name: String,
+    /// Each column with its name.
+    pub columns: Vec<(String, Column)>,
+}
+
+/// The values of one column.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Column {
+    /// Names. Empty text means none.
+    Text(Vec<String>),
+    /// Numbers. NaN means missing, and is written as `NA`.
+    Numbers(Vec<f64>),
+}
+
+impl Table {
+    pub(super) fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), columns: Vec::new() }
+    }
+
+    pub(super) fn text<S: Into<String>>(mut self, name: &str, values: impl IntoIterator<Item = S>) -> Self {
+        self.columns.push((name.into(), Column::Text(values.into_iter().map(Into::into).collect())));
+        self
+    }
+
+    pub(super) fn numbers(mut self, name: &str, values: impl IntoIterator<Item = f64>) -> Self {
+        self.columns.push((name.into(), Column::Numbers(values.into_iter().collect())));
+        self
+    }
+
+    pub(super) fn counts(self, name: &str, values: impl IntoIterator<Item = usize>) -> Self {
+        self.numbers(name, values.into_iter().map(|count| count as f64))
+    }
+
+    /// A column of row names, then one column for each of `columns`.
+    pub(super) fn matrix<'a>(
+        self,
+        key: &str,
+        columns: &[String],
+        rows: impl Iterator<Item = (&'a str, &'a [f64])> + Clone,
+    ) -> Self {
+        let named = self.text(key, rows.clone().map(|(name, _)| name));
+        columns
+            .iter()
+            .enumerate()
+            .fold(named, |table, (j, name)| table.numbers(name, rows.clone().map(|(_, row)| row[j])))
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, |(_, column)| match column {
+            Column::Text(values) => values.len(),
+            Column::Numbers(values) => values.len(),
+        })
+    }
+
+    /// The first column of that name.
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.0 == name).map(|(_, column)| column)
+    }
+}

@@ -1,0 +1,73 @@
+//! The command line's contract.
+
+use crate::harness::Folder;
+
+pub(crate) const SCREEN: &str = "--network s/informative1.tsv --network s/informative2.tsv --network s/noise1.tsv \
+    --labels s/labels.tsv --phenotypes s/phenotypes.tsv";
+
+#[test]
+fn the_demo_prints_commands_that_repeat_its_results() {
+    let (first, second) = (Folder::new(), Folder::new());
+    let printed = String::from_utf8(first.run("demo --seed 5").stdout).unwrap();
+    printed.lines().filter_map(|line| line.strip_prefix("$ perturbine ")).for_each(|line| _ = second.run(line));
+    for results in ["perturbine-demo/ranking", "perturbine-demo/hierarchy"] {
+        assert_eq!(first.files(results), second.files(results));
+    }
+    assert_eq!(first.rows("perturbine-demo/ranking/ranking.tsv").len(), 900);
+}
+
+#[test]
+fn threads_change_nothing() {
+    let folder = Folder::new();
+    folder.run("simulate screen --genes 4000 --links 8 --out s");
+    folder.run("simulate hierarchy --genes 24 --effects 150 --density 0.2 --out h");
+    folder.run("simulate hierarchy --genes 6 --out small");
+    for command in [
+        &format!("prioritise {SCREEN} --method em"),
+        "nem --effects h/effects.tsv --alpha 0.05 --beta 0.1 --method triples",
+        "nem --effects small/effects.tsv --alpha 0.05 --beta 0.1 --method exhaustive",
+    ] {
+        let scratch = |threads| format!("{}-{threads}", command.len());
+        [1, 3].iter().for_each(|n| _ = folder.run(&format!("{command} --threads {n} --out {}", scratch(*n))));
+        assert_eq!(folder.files(&scratch(1)), folder.files(&scratch(3)), "{command}");
+    }
+}
+
+#[test]
+fn every_method_finds_a_clean_hierarchy() {
+    let folder = Folder::new();
+    folder.write("e.tsv", {
+        let rows = ["1\t0\t0\t0", "1\t1\t1\t0", "1\t0\t0\t1"].repeat(10).into_iter().map(|row| format!("x\t{row}\n"));
+        format!("effect\ttop\tb\tc\td\n{}", rows.collect::<String>())
+    });
+    for method in ["exhaustive", "pairwise", "triples"] {
+        folder.run(&format!("nem --effects e.tsv --alpha 0.05 --beta 0.05 --method {method} --out o"));
+        assert_eq!(folder.relations("o/relations.tsv"), ["b>c", "c>b", "top>b", "top>c", "top>d"], "{method}");
+        assert_eq!(folder.relations("o/hierarchy.tsv"), ["top>b+c", "top>d"]);
+        assert_eq!(folder.rows("o/groups.tsv")[0]["level"], "2");
+        assert_eq!(folder.rows("o/attachments.tsv")[1]["group"], "b+c");
+    }
+}
+
+#[test]
+fn quiet_prints_nothing() {
+    let output = Folder::new().run("demo --quiet");
+    assert!(output.stdout.is_empty() && output.stderr.is_empty());
+}
+
+#[test]
+fn refusals_name_their_cause() {
+    let folder = Folder::new();
+    folder.run("simulate screen --out s");
+    folder.run("simulate hierarchy --out h");
+    folder.write("one.tsv", "G0001\nG0002\n").write("folds.tsv", "effect\ta\tb\nx\t1\t0\ny\t1\t-1.5\n");
+    let nem = "nem --effects h/effects.tsv --out o";
+    folder.refuse("prioritise --network s/noise1.tsv --labels one.tsv --method em --out o", &["both classes"]);
+    folder.refuse("prioritise --network absent.tsv --labels one.tsv --out o", &["absent.tsv"]);
+    folder.refuse(&format!("prioritise {SCREEN} --method em --sigma 0 --out o"), &["sigma is 0"]);
+    folder.refuse(&format!("{nem} --alpha 0.1"), &["both alpha and beta"]);
+    folder.refuse(&format!("{nem} --alpha 0.6 --beta 0.6"), &["alpha + beta"]);
+    folder.refuse(&format!("{nem} --alpha 0.1 --beta 0.1 --method exhaustive"), &["at most 7", "are 8"]);
+    folder.refuse("nem --effects folds.tsv --alpha 0.1 --beta 0.1 --out o", &["folds.tsv, line 3", "-1.5"]);
+    assert!(!folder.path("o").exists());
+}

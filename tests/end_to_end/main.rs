@@ -1,0 +1,6 @@
+//! Tests of the command line and of the library as a whole. Those on the shared data are ignored by default.
+
+mod commands;
+mod harness;
+mod reference_em;
+mod reference_nem;
