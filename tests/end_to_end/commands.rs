@@ -22,12 +22,17 @@ fn threads_change_nothing() {
     folder.run("simulate screen --genes 4000 --links 8 --out s");
     folder.run("simulate hierarchy --genes 24 --effects 150 --density 0.2 --out h");
     folder.run("simulate hierarchy --genes 6 --out small");
-    for command in [
+    for (number, command) in [
         &format!("prioritise {SCREEN} --method em"),
+        &format!("prioritise {SCREEN}"),
+        &format!("evaluate {SCREEN} --folds 2 --subsamples 2"),
         "nem --effects h/effects.tsv --alpha 0.05 --beta 0.1 --method triples",
         "nem --effects small/effects.tsv --alpha 0.05 --beta 0.1 --method exhaustive",
-    ] {
-        let scratch = |threads| format!("{}-{threads}", command.len());
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let scratch = |threads| format!("{number}-{threads}");
         [1, 3].iter().for_each(|n| _ = folder.run(&format!("{command} --threads {n} --out {}", scratch(*n))));
         assert_eq!(folder.files(&scratch(1)), folder.files(&scratch(3)), "{command}");
     }

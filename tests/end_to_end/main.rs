@@ -2,5 +2,6 @@
 
 mod commands;
 mod harness;
+mod real_screens;
 mod reference_em;
 mod reference_nem;

@@ -13,6 +13,13 @@ pub fn product(a: MatRef<f64>, b: MatRef<f64>) -> Mat<f64> {
     product
 }
 
+/// The product AB in single precision. The two are not generic, so that faer is compiled here and only here.
+pub fn product_f32(a: MatRef<f32>, b: MatRef<f32>) -> Mat<f32> {
+    let mut product = Mat::zeros(a.nrows(), b.ncols());
+    matmul(product.as_mut(), Accum::Replace, a, b, 1.0, Par::Seq);
+    product
+}
+
 /// Solves AX = B by Cholesky factorisation, reading the lower triangle of A.
 ///
 /// # Errors

@@ -36,6 +36,10 @@ pub enum Error {
     NoPositives,
     #[error("em needs genes of both classes, but has {positives} labelled 1 and {negatives} labelled 0")]
     OneClass { positives: usize, negatives: usize },
+    #[error("too few genes to learn from: {positives} known hits and {others} others, where each class needs {least}")]
+    TooFewLabels { positives: usize, others: usize, least: usize },
+    #[error("{positives} known hits are too few for {folds} folds, each of which must leave {least} to learn from")]
+    TooFewToEvaluate { positives: usize, folds: usize, least: usize },
     #[error("the fit overflowed; rescale phenotypes that are extremely large")]
     Overflow,
     #[error(transparent)]

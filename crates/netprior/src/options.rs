@@ -10,8 +10,10 @@ use strum::{Display, EnumString, VariantNames};
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Method {
-    /// The published algorithm. It needs genes of both classes.
+    /// Learns every weight from labels that were held out when its feature was computed. Positives alone will do.
     #[default]
+    Crossfit,
+    /// The published algorithm. It needs genes of both classes.
     Em,
 }
 

@@ -4,22 +4,35 @@ use faer::Mat;
 use itertools::Itertools;
 use perturbine_runtime::Runtime;
 
+use crate::crossfit::{Crossfit, MIN_CLASS, sigmoid};
 use crate::{Account, Error, Method, Options, Screen, em};
+
+/// With fewer known hits than this, a note says that the priors weigh heavily.
+const FEW_HITS: usize = 10;
 
 /// Ranks the unlabelled genes of a screen.
 ///
+/// ```
+/// use perturbine_netprior::{Design, Options, Screen, prioritise, simulate};
+/// use perturbine_runtime::Runtime;
+///
+/// let runtime = Runtime::default();
+/// let screen = Screen::join(simulate(&Design::default(), &runtime)?.inputs, &runtime)?;
+/// let ranking = prioritise(&screen, &Options::default(), &runtime)?;
+/// println!("follow up {} first", ranking.genes[0].gene);
+/// # Ok::<(), perturbine_netprior::Error>(())
+/// ```
+///
 /// # Errors
-/// If an option is out of range, or the labels do not suit the method.
+/// If an option is out of range, or there are too few labels of a class for the method.
 pub fn prioritise(screen: &Screen, options: &Options, runtime: &Runtime) -> Result<Ranking, Error> {
     options.check()?;
     let phenotypes = phenotypes(screen, options);
     runtime.run(|job| {
         let fit = match options.method {
+            Method::Crossfit => Crossfit::new(&screen.networks).fit(job, &screen.labels, phenotypes.as_ref())?,
             Method::Em => em::fit(job, &screen.networks, &screen.labels, phenotypes.as_ref(), options)?,
         };
-        if !fit.scores.iter().all(|score| score.is_finite()) {
-            return Err(Error::Overflow);
-        }
         Ok(Ranking::new(screen, options, fit))
     })
 }
@@ -38,11 +51,16 @@ pub(crate) fn phenotypes(screen: &Screen, options: &Options) -> Mat<f64> {
 #[derive(Default)]
 pub(crate) struct Fit {
     pub(crate) scores: Vec<f64>,
+    /// Whether the scores are log odds between two labelled classes.
+    pub(crate) calibrated: bool,
+    /// By source and then gene.
+    pub(crate) parts: Vec<Vec<f64>>,
+    pub(crate) baseline: f64,
+    pub(crate) neighbours: Vec<Vec<usize>>,
     pub(crate) weights: Vec<f64>,
     pub(crate) fixed_effects: Vec<f64>,
     pub(crate) trace: Vec<Round>,
     pub(crate) converged: bool,
-    pub(crate) notes: Vec<String>,
 }
 
 /// The ranked genes of a screen, and what the ranking rests on.
@@ -51,9 +69,15 @@ pub(crate) struct Fit {
 pub struct Ranking {
     /// Every unlabelled gene, best first. Ties are in order of name.
     pub genes: Vec<ScoredGene>,
-    /// Each network's weight.
+    /// With `crossfit`, the labelled genes by their held-out scores, so that doubtful labels stand out.
+    pub known: Vec<ScoredGene>,
+    /// With `crossfit`, the names of a score's parts: each network, `combined`, `phenotypes` and `degree`.
+    pub parts: Vec<String>,
+    /// With `crossfit`, the mean score. A gene's parts add up to its score less this.
+    pub baseline: f64,
+    /// Each network's weight; with `crossfit`, also that of their sum, `combined`.
     pub weights: Vec<NetworkWeight>,
-    /// Each phenotype's coefficient.
+    /// Each phenotype's effect.
     pub fixed_effects: Vec<FixedEffect>,
     /// The rounds of the fit that was kept.
     pub trace: Vec<Round>,
@@ -67,14 +91,22 @@ pub struct Ranking {
     pub account: Account,
 }
 
-/// A gene and its score.
+/// A gene, its score and the reasons for it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ScoredGene {
     /// The gene's name.
     pub gene: String,
-    /// Higher is more like the known hits.
+    /// Its label, if it has one.
+    pub label: Option<bool>,
+    /// Higher is more like the known hits. With `crossfit`, it is in log odds.
     pub score: f64,
+    /// With `crossfit` and both classes, the chance of a hit at the labelled genes' class balance.
+    pub probability: Option<f64>,
+    /// The part of the score due to each of [`Ranking::parts`].
+    pub parts: Vec<f64>,
+    /// With `crossfit`, up to three known hits, by the strength of their links to this gene.
+    pub neighbours: Vec<String>,
 }
 
 /// How much a network counts.
@@ -83,7 +115,7 @@ pub struct ScoredGene {
 pub struct NetworkWeight {
     /// The network's name.
     pub network: String,
-    /// With `em`, Wₖ.
+    /// With `crossfit`, the standard deviation of the network's part across genes. With `em`, Wₖ.
     pub weight: f64,
     /// The weight as a share of all weights.
     pub share: f64,
@@ -95,7 +127,7 @@ pub struct NetworkWeight {
 pub struct FixedEffect {
     /// The column's name.
     pub phenotype: String,
-    /// With `em`, β.
+    /// With `crossfit`, the standard deviation of the column's part, with the sign of its slope. With `em`, β.
     pub effect: f64,
 }
 
@@ -103,37 +135,63 @@ pub struct FixedEffect {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Round {
-    /// With `em`, the expected hidden log-likelihood, which need not rise.
+    /// With `crossfit`, the regression's log posterior. With `em`, the expected hidden log-likelihood. Neither need rise.
     pub objective: f64,
-    /// The largest relative change in a parameter.
+    /// The largest change in a parameter; with `em`, relative to its size.
     pub change: f64,
     /// Steps of the inner solver.
     pub steps: usize,
 }
 
 impl Ranking {
-    fn new(screen: &Screen, options: &Options, mut fit: Fit) -> Self {
-        let order = (0..screen.genes.len()).sorted_by(|&a, &b| fit.scores[b].total_cmp(&fit.scores[a]));
-        let scored = |gene: usize| ScoredGene { gene: screen.genes[gene].clone(), score: fit.scores[gene] };
-        let total = fit.weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        let weigh = |(network, &weight): (&String, _)| NetworkWeight {
-            network: network.clone(),
-            weight,
-            share: weight / total,
+    fn new(screen: &Screen, options: &Options, fit: Fit) -> Self {
+        let is_crossfit = options.method == Method::Crossfit;
+        let scored = |gene: usize| ScoredGene {
+            gene: screen.genes[gene].clone(),
+            label: screen.labels[gene],
+            score: fit.scores[gene],
+            probability: fit.calibrated.then(|| sigmoid(fit.scores[gene])),
+            parts: fit.parts.iter().map(|part| part[gene]).collect(),
+            neighbours: fit.neighbours.get(gene).into_iter().flatten().map(|&hit| screen.genes[hit].clone()).collect(),
         };
+        let order = (0..screen.genes.len()).sorted_by(|&a, &b| fit.scores[b].total_cmp(&fit.scores[a]));
+        let (genes, known): (Vec<_>, _) = order.map(scored).partition(|gene| gene.label.is_none());
+
+        let sources =
+            screen.network_names.iter().cloned().chain(["combined", "phenotypes", "degree"].map(String::from));
+        let total = fit.weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        let weigh = |(network, &weight)| NetworkWeight { network, weight, share: weight / total };
         let effect = |(phenotype, &effect): (&String, _)| FixedEffect { phenotype: phenotype.clone(), effect };
-        if !fit.converged {
-            fit.notes.push("The fit did not converge; its last round is reported.".into());
-        }
         Self {
-            genes: order.filter(|&gene| screen.labels[gene].is_none()).map(scored).collect(),
-            weights: screen.network_names.iter().zip(&fit.weights).map(weigh).collect(),
+            genes,
+            known: if is_crossfit { known } else { Vec::new() },
+            parts: sources.clone().take(fit.parts.len()).collect(),
+            baseline: fit.baseline,
+            weights: sources.zip(&fit.weights).map(weigh).collect(),
             fixed_effects: screen.phenotype_names.iter().zip(&fit.fixed_effects).map(effect).collect(),
+            notes: notes(screen, is_crossfit, fit.converged),
             trace: fit.trace,
             converged: fit.converged,
-            notes: fit.notes,
             options: options.clone(),
             account: screen.account().clone(),
         }
     }
+}
+
+fn notes(screen: &Screen, is_crossfit: bool, converged: bool) -> Vec<String> {
+    let Account { positives, negatives, .. } = *screen.account();
+    let mut notes = Vec::new();
+    if !converged {
+        notes.push("The fit did not converge; its last round is reported.".into());
+    }
+    if is_crossfit && positives < FEW_HITS {
+        notes.push(format!("With only {positives} known hits, the weights owe much to their priors."));
+    }
+    if is_crossfit && (1..MIN_CLASS).contains(&negatives) {
+        notes
+            .push(format!("Too few genes are labelled 0 to learn from ({negatives}), so all other genes joined them."));
+    }
+    let empty = screen.network_names.iter().zip(&screen.networks).filter(|(_, network)| network.edge_count() == 0);
+    notes.extend(empty.map(|(name, _)| format!("The network {name} has no edges.")));
+    notes
 }

@@ -24,7 +24,7 @@ pub mod report;
 
 pub use error::Error;
 pub use perturbine_nem::{discretise, graph, nem, score};
-pub use perturbine_netprior::prioritise;
+pub use perturbine_netprior::{evaluate, prioritise};
 pub use perturbine_runtime::{Progress, Runtime};
 pub use report::Report;
 pub use {faer, sprs};

@@ -11,8 +11,11 @@ macro_rules! options {
 
 mod demo;
 mod discretise;
+mod evaluate;
 mod nem;
+mod network;
 mod prioritise;
+mod screen;
 mod simulate;
 
 use std::path::{Path, PathBuf};
@@ -31,6 +34,10 @@ pub(crate) enum Command {
     Demo(demo::Arguments),
     /// Rank genes from networks, known genes and phenotypes
     Prioritise(prioritise::Arguments),
+    /// Cross-validate the ranking beside the phenotypes alone and degree alone
+    Evaluate(evaluate::Arguments),
+    /// Build a network from expression profiles, or thin one to nearest neighbours
+    Network(network::Arguments),
     /// Order perturbed genes into a hierarchy from their nested effects
     Nem(nem::Arguments),
     /// Turn expression into the binary effects that `nem` takes
@@ -45,6 +52,8 @@ impl Command {
         match self {
             Self::Demo(arguments) => arguments.run(console, runtime),
             Self::Prioritise(arguments) => arguments.run(console, runtime),
+            Self::Evaluate(arguments) => arguments.run(console, runtime),
+            Self::Network(arguments) => arguments.run(console, runtime),
             Self::Nem(arguments) => arguments.run(console, runtime),
             Self::Discretise(arguments) => arguments.run(console, runtime),
             Self::Simulate(arguments) => arguments.run(console, runtime),
@@ -72,7 +81,7 @@ fn deliver(
     report.notes().for_each(|note| console.note(format!("note: {note}")));
     console.say(format!("Results are in {}", out.display()));
     for &(name, columns) in shown {
-        report.table(name).inspect(|table| console.preview(table, columns));
+        report.table(name).filter(|table| table.rows() > 0).inspect(|table| console.preview(table, columns));
     }
     Ok(())
 }

@@ -3,90 +3,33 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use perturbine::io::ScreenFiles;
-use perturbine::netprior::{Method, Options, Screen};
+use perturbine::netprior::Method;
 use perturbine::{Error, Report, Runtime};
 
+use super::screen::{Files, Model};
 use super::{choice, deliver};
 use crate::console::Console;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Two gene columns and an optional weight; repeat for each network
-    #[arg(long = "network", value_name = "FILE", required = true)]
-    networks: Vec<PathBuf>,
-    /// Columns gene and label (1 or 0), or a list of known hits
-    #[arg(long, value_name = "FILE")]
-    labels: PathBuf,
-    /// A column of genes, then columns of numbers
-    #[arg(long, value_name = "FILE")]
-    phenotypes: Option<PathBuf>,
+    #[command(flatten)]
+    files: Files,
     /// The folder for the results
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// The model
+    #[arg(long, default_value_t, value_parser = choice::<Method>())]
+    method: Method,
     #[command(flatten)]
     model: Model,
 }
 
-#[derive(Args)]
-pub(super) struct Model {
-    /// The model
-    #[arg(long, default_value_t, value_parser = choice::<Method>())]
-    method: Method,
-    /// Take the phenotypes' absolute values, for screens where both directions are hits
-    #[arg(long)]
-    absolute: bool,
-    /// The variance of a label about its score
-    #[arg(long, default_value_t = Options::default().sigma, help_heading = "em")]
-    sigma: f64,
-    /// The prior variance of a fixed effect
-    #[arg(long, default_value_t = Options::default().tau, help_heading = "em")]
-    tau: f64,
-    /// The shape, a, of the network weights' gamma prior
-    #[arg(long, default_value_t = Options::default().shape, help_heading = "em")]
-    shape: f64,
-    /// The rate, b, of that prior
-    #[arg(long, default_value_t = Options::default().rate, help_heading = "em")]
-    rate: f64,
-    /// What is added to the diagonal of the precision matrix
-    #[arg(long, default_value_t = Options::default().epsilon, help_heading = "em")]
-    epsilon: f64,
-    /// Random starts, of which the best is kept
-    #[arg(long, default_value_t = Options::default().restarts, help_heading = "em")]
-    restarts: usize,
-    /// The relative change in the parameters at which iteration stops
-    #[arg(long, default_value_t = Options::default().tolerance, help_heading = "em")]
-    tolerance: f64,
-    /// Most rounds to run
-    #[arg(long, default_value_t = Options::default().max_iterations, help_heading = "em")]
-    max_iterations: usize,
-    /// Fits to average, each with missing phenotypes drawn at random; 0 uses the column's mean
-    #[arg(long, default_value_t = Options::default().imputations, help_heading = "em")]
-    imputations: usize,
-    /// Those draws are uniform between 0 and this value
-    #[arg(long, default_value_t = Options::default().imputation_cutoff, help_heading = "em", allow_negative_numbers = true)]
-    imputation_cutoff: f64,
-}
-
-impl Model {
-    pub(super) fn options(&self) -> Options {
-        options!(Options, self; method, absolute, sigma, tau, shape, rate, epsilon, restarts, tolerance, max_iterations,
-            imputations, imputation_cutoff)
-    }
-}
-
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let files = options!(ScreenFiles, self; networks, labels, phenotypes);
-        let screen = Screen::join(files.read(runtime)?, runtime)?;
-        let ranking = perturbine::prioritise(&screen, &self.model.options(), runtime)?;
-        let inputs: Vec<_> = self.networks.iter().chain([&self.labels]).chain(&self.phenotypes).cloned().collect();
-        deliver(
-            &Report::of_ranking(&ranking, runtime),
-            (&self.out, &inputs),
-            &[("ranking", 3), ("weights", 3)],
-            console,
-            runtime,
-        )
+        let (screen, inputs) = self.files.read(console, runtime)?;
+        let mut options = self.model.options();
+        options.method = self.method;
+        let report = Report::of_ranking(&perturbine::prioritise(&screen, &options, runtime)?, runtime);
+        deliver(&report, (&self.out, &inputs), &[("ranking", 3), ("weights", 3)], console, runtime)
     }
 }

@@ -46,7 +46,7 @@ pub(crate) fn fit(
         mean.converged &= best.converged;
         mean.trace = best.trace;
     }
-    Ok(mean)
+    if mean.scores.iter().all(|score| score.is_finite()) { Ok(mean) } else { Err(Error::Overflow) }
 }
 
 /// Fills in missing values, with their column's mean or by the paper's uniform draws.

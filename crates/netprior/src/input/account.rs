@@ -1,5 +1,7 @@
 //! What became of every gene and edge of the inputs.
 
+use std::fmt;
+
 use serde::Serialize;
 
 /// What was done with the inputs of a screen.
@@ -39,6 +41,16 @@ pub struct SourceAccount {
     /// For a network, its edges.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edges: Option<EdgeAccount>,
+}
+
+impl fmt::Display for SourceAccount {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {} genes, {} matched in other inputs", self.source, self.used, self.matched)?;
+        if self.left_out > 0 {
+            write!(f, "; {} more match nothing and are left out", self.left_out)?;
+        }
+        self.edges.map_or(Ok(()), |edges| write!(f, "; {} edges", edges.used))
+    }
 }
 
 /// What became of a network's edges. The counts add up to the edges listed.

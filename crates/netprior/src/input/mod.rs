@@ -21,5 +21,7 @@ pub const MAX_GENES: usize = 1_000_000;
 pub const MAX_EDGES: usize = 200_000_000;
 /// The most networks that a screen may have.
 pub const MAX_NETWORKS: usize = 200;
-/// The most columns that a table of phenotypes or profiles may have.
-pub const MAX_PHENOTYPES: usize = 2_000;
+/// The most phenotype columns that a screen may have.
+pub const MAX_PHENOTYPES: usize = 500;
+/// The most columns that a table of expression profiles may have.
+pub const MAX_COLUMNS: usize = 50_000;

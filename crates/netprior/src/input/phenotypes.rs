@@ -1,6 +1,6 @@
 //! Numbers measured for each gene.
 
-use super::MAX_PHENOTYPES;
+use super::MAX_COLUMNS;
 use super::names::Names;
 use crate::Error;
 
@@ -18,10 +18,10 @@ impl Phenotypes {
     /// A table with the given columns and no genes yet.
     ///
     /// # Errors
-    /// If there are more than [`MAX_PHENOTYPES`] columns.
+    /// If there are more than [`MAX_COLUMNS`] columns.
     pub fn new<S: Into<String>>(columns: impl IntoIterator<Item = S>) -> Result<Self, Error> {
-        let columns: Vec<String> = columns.into_iter().take(MAX_PHENOTYPES + 1).map(Into::into).collect();
-        Error::unless_within("phenotype columns", columns.len(), MAX_PHENOTYPES)?;
+        let columns: Vec<String> = columns.into_iter().take(MAX_COLUMNS + 1).map(Into::into).collect();
+        Error::unless_within("columns", columns.len(), MAX_COLUMNS)?;
         Ok(Self { columns, ..Self::default() })
     }
 

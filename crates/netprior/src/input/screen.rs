@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::matches::Matches;
 use super::universe::Universe;
-use super::{Account, Labels, MAX_EDGES, MAX_GENES, MAX_NETWORKS, Network, Phenotypes, SourceAccount};
+use super::{Account, Labels, MAX_EDGES, MAX_GENES, MAX_NETWORKS, MAX_PHENOTYPES, Network, Phenotypes, SourceAccount};
 use crate::Error;
 
 /// Everything that is known about a screen, by gene name.
@@ -66,6 +66,7 @@ impl Screen {
         BadOption::unless((0.0..=1.0).contains(&inputs.min_match), "min_match", inputs.min_match, "from 0 to 1")?;
         inputs.networks.sort_by(|a, b| a.name().cmp(b.name()));
         check_networks(&inputs.networks)?;
+        Error::unless_within("phenotype columns", inputs.phenotypes.columns().len(), MAX_PHENOTYPES)?;
         runtime.run(|job| Self::join_in(job, inputs))
     }
 

@@ -19,3 +19,13 @@ pub(super) fn read(job: Job, path: &Path) -> Result<Labels, Error> {
     })?;
     Ok(labels)
 }
+
+/// The names in a file's first column.
+pub(super) fn read_names(job: Job, path: &Path) -> Result<Vec<String>, Error> {
+    let mut names = Vec::new();
+    Table::open(path)?.for_each(job, |row| {
+        names.push(row.text(0).into());
+        Ok(())
+    })?;
+    Ok(names)
+}

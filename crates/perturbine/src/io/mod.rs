@@ -13,5 +13,5 @@ mod table;
 
 pub use effects::{read_effects, read_measurements};
 pub use output::write_report;
-pub use screen::ScreenFiles;
+pub use screen::{ScreenFiles, read_network, read_profiles};
 pub use table::MAX_LINE_BYTES;

@@ -12,11 +12,9 @@ impl Report {
     pub fn of_simulated_screen(simulation: &netprior::Simulation, runtime: &Runtime) -> Self {
         let inputs = &simulation.inputs;
         let phenotypes = Table::new("phenotypes").matrix("gene", inputs.phenotypes.columns(), inputs.phenotypes.iter());
-        Self::new("simulate screen", runtime.seed(), &simulation.design).with(inputs.networks.iter().map(edges)).with([
-            classes("labels", &inputs.labels),
-            phenotypes,
-            classes("truth", &simulation.truth),
-        ])
+        Self::new("simulate screen", runtime.seed(), &simulation.design)
+            .with(inputs.networks.iter().map(|network| edges(network.name(), network)))
+            .with([classes("labels", &inputs.labels), phenotypes, classes("truth", &simulation.truth)])
     }
 
     /// The tables `effects` and `truth`.
@@ -29,8 +27,8 @@ impl Report {
     }
 }
 
-fn edges(network: &Network) -> Table {
-    Table::new(network.name())
+pub(super) fn edges(name: &str, network: &Network) -> Table {
+    Table::new(name)
         .text("gene_a", network.edges().map(|(a, ..)| a))
         .text("gene_b", network.edges().map(|(_, b, _)| b))
         .numbers("weight", network.edges().map(|(.., weight)| weight))

@@ -1,0 +1,41 @@
+//! `perturbine evaluate`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use perturbine::netprior::EvaluateOptions;
+use perturbine::{Error, Report, Runtime};
+
+use super::deliver;
+use super::screen::{Files, Model};
+use crate::console::Console;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    files: Files,
+    /// The folder for the results
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The folds of the cross-validation
+    #[arg(long, value_name = "K", default_value_t = EvaluateOptions::default().folds)]
+    folds: usize,
+    /// The last rank of the running overlap
+    #[arg(long, default_value_t = EvaluateOptions::default().depth)]
+    depth: usize,
+    /// Fits on 80% of the phenotypes, whose agreement is the stability; 0 skips them
+    #[arg(long, default_value_t = EvaluateOptions::default().subsamples)]
+    subsamples: usize,
+    #[command(flatten)]
+    model: Model,
+}
+
+impl Arguments {
+    pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
+        let (screen, inputs) = self.files.read(console, runtime)?;
+        let options = options!(EvaluateOptions, self; folds, depth, subsamples);
+        let report =
+            Report::of_evaluation(&perturbine::evaluate(&screen, &self.model.options(), &options, runtime)?, runtime);
+        deliver(&report, (&self.out, &inputs), &[("performance", 4), ("stability", 3)], console, runtime)
+    }
+}

@@ -1,0 +1,47 @@
+//! `perturbine network`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use perturbine::netprior::{self, NetworkOptions};
+use perturbine::{Error, Report, Runtime, io};
+
+use super::deliver;
+use crate::console::Console;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// Expression profiles to correlate: a column of genes, then one column for each sample
+    #[arg(long, value_name = "FILE", required_unless_present = "network", conflicts_with = "network")]
+    profiles: Option<PathBuf>,
+    /// A network to thin
+    #[arg(long, value_name = "FILE", requires = "neighbours")]
+    network: Option<PathBuf>,
+    /// The smallest Pearson correlation that makes an edge
+    #[arg(long, default_value_t = NetworkOptions::default().min_correlation)]
+    min_correlation: f64,
+    /// Take the correlations' absolute values
+    #[arg(long)]
+    absolute: bool,
+    /// Keep only the edges that are among this many strongest of either of their genes
+    #[arg(long)]
+    neighbours: Option<usize>,
+    /// The folder for the results
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+impl Arguments {
+    pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
+        let options = options!(NetworkOptions, self; min_correlation, absolute, neighbours);
+        let (input, network) = match (&self.profiles, &self.network, self.neighbours) {
+            (Some(path), ..) => {
+                (path, netprior::correlate("edges", &io::read_profiles(path, runtime)?, &options, runtime)?)
+            }
+            (_, Some(path), Some(count)) => (path, netprior::thin(io::read_network(path, runtime)?, count)?),
+            _ => unreachable!("the parser requires one of these"),
+        };
+        let report = Report::of_network(&network, &options, runtime);
+        deliver(&report, (&self.out, std::slice::from_ref(input)), &[("edges", 3)], console, runtime)
+    }
+}

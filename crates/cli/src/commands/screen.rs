@@ -1,0 +1,88 @@
+//! The arguments that `prioritise` and `evaluate` share.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use perturbine::io::ScreenFiles;
+use perturbine::netprior::{Inputs, Options, Screen};
+use perturbine::{Error, Runtime};
+
+use crate::console::Console;
+
+#[derive(Args)]
+pub(super) struct Files {
+    /// Two gene columns and an optional weight; repeat for each network
+    #[arg(long = "network", value_name = "FILE", required = true)]
+    networks: Vec<PathBuf>,
+    /// Columns gene and label (1 or 0), or a list of known hits
+    #[arg(long, value_name = "FILE")]
+    labels: PathBuf,
+    /// A column of genes, then columns of numbers
+    #[arg(long, value_name = "FILE")]
+    phenotypes: Option<PathBuf>,
+    /// A list of genes to leave out, such as control guides
+    #[arg(long, value_name = "FILE")]
+    exclude: Option<PathBuf>,
+    /// Match gene names regardless of case
+    #[arg(long, help_heading = "Input")]
+    ignore_case: bool,
+    /// The smallest share of the labels, and of the phenotypes, that must match the other inputs
+    #[arg(long, value_name = "SHARE", default_value_t = Inputs::default().min_match, help_heading = "Input")]
+    min_match: f64,
+}
+
+impl Files {
+    /// The joined screen, and the files that it came from.
+    pub(super) fn read(&self, console: &Console, runtime: &Runtime) -> Result<(Screen, Vec<PathBuf>), Error> {
+        let files = options!(ScreenFiles, self; networks, labels, phenotypes, exclude);
+        let mut inputs = files.read(runtime)?;
+        (inputs.ignore_case, inputs.min_match) = (self.ignore_case, self.min_match);
+        let screen = Screen::join(inputs, runtime)?;
+        screen.account().sources.iter().for_each(|source| console.note(source.to_string()));
+        Ok((screen, files.paths()))
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Model {
+    /// Take the phenotypes' absolute values, for screens where both directions are hits
+    #[arg(long)]
+    absolute: bool,
+    /// The variance of a label about its score
+    #[arg(long, default_value_t = Options::default().sigma, help_heading = "em")]
+    sigma: f64,
+    /// The prior variance of a fixed effect
+    #[arg(long, default_value_t = Options::default().tau, help_heading = "em")]
+    tau: f64,
+    /// The shape, a, of the network weights' gamma prior
+    #[arg(long, default_value_t = Options::default().shape, help_heading = "em")]
+    shape: f64,
+    /// The rate, b, of that prior
+    #[arg(long, default_value_t = Options::default().rate, help_heading = "em")]
+    rate: f64,
+    /// What is added to the diagonal of the precision matrix
+    #[arg(long, default_value_t = Options::default().epsilon, help_heading = "em")]
+    epsilon: f64,
+    /// Random starts, of which the best is kept
+    #[arg(long, default_value_t = Options::default().restarts, help_heading = "em")]
+    restarts: usize,
+    /// The relative change in the parameters at which iteration stops
+    #[arg(long, default_value_t = Options::default().tolerance, help_heading = "em")]
+    tolerance: f64,
+    /// Most rounds to run
+    #[arg(long, default_value_t = Options::default().max_iterations, help_heading = "em")]
+    max_iterations: usize,
+    /// Fits to average, each with missing phenotypes drawn at random; 0 uses the column's mean
+    #[arg(long, default_value_t = Options::default().imputations, help_heading = "em")]
+    imputations: usize,
+    /// Those draws are uniform between 0 and this value
+    #[arg(long, default_value_t = Options::default().imputation_cutoff, help_heading = "em", allow_negative_numbers = true)]
+    imputation_cutoff: f64,
+}
+
+impl Model {
+    pub(super) fn options(&self) -> Options {
+        options!(Options, self; absolute, sigma, tau, shape, rate, epsilon, restarts, tolerance, max_iterations,
+            imputations, imputation_cutoff)
+    }
+}

@@ -1,0 +1,184 @@
+//! Networks from expression profiles, and thinning to nearest neighbours (Schmich et al. 2019, sections 3 and 4.2).
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use faer::Mat;
+use itertools::Itertools;
+use perturbine_linalg::{Adjacency, Edge, dense};
+use perturbine_runtime::{BadOption, Runtime};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, MAX_EDGES, Network, Phenotypes};
+
+/// Correlations are computed this many genes by this many at a time, so that a tile stays in cache.
+const TILE: usize = 256;
+
+/// Which pairs of genes become edges.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct NetworkOptions {
+    /// From profiles: the smallest Pearson correlation that makes an edge. The correlation is its weight.
+    pub min_correlation: f64,
+    /// From profiles: takes the correlations' absolute values.
+    pub absolute: bool,
+    /// Keeps only the edges that are among this many strongest of either of their genes. Ties go by name.
+    pub neighbours: Option<usize>,
+}
+
+impl Default for NetworkOptions {
+    fn default() -> Self {
+        Self { min_correlation: 0.7, absolute: false, neighbours: None }
+    }
+}
+
+/// Links genes whose profiles correlate, in O(genes² · columns) time and without ever holding genes² values.
+///
+/// A missing value counts as its gene's mean. A gene with a constant profile gets no edges.
+///
+/// # Errors
+/// If an option is out of range, there are fewer than three columns, or the edges would pass [`MAX_EDGES`].
+pub fn correlate(
+    name: &str,
+    profiles: &Phenotypes,
+    options: &NetworkOptions,
+    runtime: &Runtime,
+) -> Result<Network, Error> {
+    let NetworkOptions { min_correlation: least, absolute, neighbours } = *options;
+    let columns = profiles.columns().len();
+    BadOption::unless(least > 0.0 && least <= 1.0, "min_correlation", least, "above 0 and at most 1")?;
+    BadOption::unless(columns >= 3, "the number of profile columns", columns, "at least 3")?;
+    neighbours.map(check_neighbours).transpose()?;
+    let (genes, rows): (Vec<_>, Vec<_>) =
+        profiles.iter().sorted_by_key(|row| row.0).map(|(gene, row)| (gene, unit(row))).unzip();
+    let units = Mat::from_fn(columns, genes.len(), |column, gene| rows[gene][column]);
+    let tile = |first: usize| units.subcols(first, TILE.min(genes.len() - first));
+
+    let (firsts, edge_count) = ((0..genes.len()).step_by(TILE).collect_vec(), AtomicUsize::new(0));
+    let edges = runtime.run(|job| {
+        job.begin("correlating", firsts.len());
+        let edges_from = |&first: &usize| {
+            let mut links = vec![Vec::new(); tile(first).ncols()];
+            // Without thinning, each pair needs only one visit.
+            for &other in firsts.iter().filter(|&&other| neighbours.is_some() || other >= first) {
+                let correlations = dense::product(tile(other).transpose(), tile(first));
+                for (column, links) in links.iter_mut().enumerate() {
+                    let weights = correlations.col_as_slice(column).iter().map(|&r| if absolute { r.abs() } else { r });
+                    let is_wanted =
+                        |b: usize| if neighbours.is_some() { b != first + column } else { b > first + column };
+                    links.extend((other..).zip(weights).filter(|&(b, weight)| weight >= least && is_wanted(b)));
+                    neighbours.inspect(|&count| keep_strongest(links, count));
+                }
+                job.check()?;
+            }
+            let edges =
+                (first..).zip(links).flat_map(|(a, links)| links.into_iter().map(move |(b, r)| (a, b, r.min(1.0))));
+            let edges = edges.collect_vec();
+            Error::unless_within(
+                "edges",
+                edge_count.fetch_add(edges.len(), Ordering::Relaxed) + edges.len(),
+                MAX_EDGES,
+            )?;
+            job.advance()?;
+            Ok(edges)
+        };
+        firsts.par_iter().with_max_len(1).map(edges_from).collect::<Result<Vec<Vec<Edge>>, Error>>()
+    })?;
+    each_edge_once(name, &genes, edges.iter().flatten().copied())
+}
+
+/// Keeps only the edges that are among the `neighbours` strongest of either of their genes. Ties go by name.
+///
+/// # Errors
+/// If `neighbours` is 0.
+pub fn thin(network: Network, neighbours: usize) -> Result<Network, Error> {
+    check_neighbours(neighbours)?;
+    let (name, genes) = (network.name().to_owned(), network.genes().map(String::from).sorted().collect_vec());
+    let places =
+        network.genes().map(|gene| genes.binary_search_by(|other| other.as_str().cmp(gene)).ok()).collect_vec();
+    let (graph, _) = network.into_graph(genes.len(), &places)?;
+    let strongest = |a: usize| {
+        let mut links = graph.neighbours(a).collect_vec();
+        keep_strongest(&mut links, neighbours);
+        links.into_iter().map(move |(b, weight)| (a, b, weight))
+    };
+    each_edge_once(&name, &genes, (0..genes.len()).flat_map(strongest).collect_vec().into_iter())
+}
+
+fn check_neighbours(count: usize) -> Result<(), BadOption> {
+    BadOption::unless(count > 0, "neighbours", count, "at least 1")
+}
+
+fn keep_strongest(links: &mut Vec<(usize, f64)>, count: usize) {
+    if links.len() > count {
+        links.select_nth_unstable_by(count, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        links.truncate(count);
+    }
+}
+
+fn each_edge_once<S: AsRef<str>>(
+    name: &str,
+    genes: &[S],
+    edges: impl Iterator<Item = Edge> + Clone,
+) -> Result<Network, Error> {
+    Network::from_indices(name, genes, Adjacency::from_edges(genes.len(), edges)?.edges())
+}
+
+/// The profile centred and scaled to length 1, so that a dot product is a correlation.
+fn unit(profile: &[f64]) -> Vec<f64> {
+    let measured = profile.iter().filter(|value| !value.is_nan());
+    // Dividing by the largest value keeps the squares finite, and makes a constant profile exactly constant.
+    let largest = measured.clone().fold(f64::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
+    let mean = measured.clone().map(|value| value / largest).sum::<f64>() / measured.count() as f64;
+    let centred = profile.iter().map(|value| if value.is_nan() { 0.0 } else { value / largest - mean }).collect_vec();
+    let length = centred.iter().map(|value| value * value).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
+    centred.iter().map(|value| value / length).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pairs(network: &Network) -> Vec<String> {
+        network.edges().map(|(a, b, weight)| format!("{a}{b} {weight:.3}")).collect()
+    }
+
+    #[test]
+    fn correlations_by_hand() {
+        let mut profiles = Phenotypes::new(["x", "y", "z"]).unwrap();
+        for (gene, row) in
+            [("d", [0.1; 3]), ("a", [1.0, 2.0, 3.0]), ("b", [1.0, 3.0, 2.0]), ("c", [6.0, f64::NAN, 2.0])]
+        {
+            profiles.insert(gene, &row).unwrap();
+        }
+        let build = |absolute| {
+            let options = NetworkOptions { min_correlation: 0.4, absolute, neighbours: None };
+            pairs(&correlate("n", &profiles, &options, &Runtime::default()).unwrap())
+        };
+        assert_eq!(build(false), ["ab 0.500"]);
+        assert_eq!(build(true), ["ab 0.500", "ac 1.000", "bc 0.500"]);
+    }
+
+    #[test]
+    fn thinning_while_correlating_equals_thinning_afterwards() {
+        let mut profiles = Phenotypes::new(["v", "w", "x", "y", "z"]).unwrap();
+        for gene in 0..TILE * 2 + 9 {
+            profiles
+                .insert(&format!("g{gene}"), &[1, 2, 3, 4, 5].map(|k| ((gene * gene * k + k * k) as f64).sin()))
+                .unwrap();
+        }
+        let build = |neighbours| {
+            correlate("n", &profiles, &NetworkOptions { neighbours, ..Default::default() }, &Runtime::default())
+        };
+        let thinned = pairs(&build(Some(3)).unwrap());
+        assert!(thinned.len() > TILE * 2);
+        assert_eq!(thinned, pairs(&thin(build(None).unwrap(), 3).unwrap()));
+    }
+
+    #[test]
+    fn an_edge_stays_if_either_gene_keeps_it() {
+        let network = Network::from_edges("n", [("a", "b", 3.0), ("a", "c", 2.0), ("b", "c", 1.0)]).unwrap();
+        assert_eq!(pairs(&thin(network, 1).unwrap()), ["ab 3.000", "ac 2.000"]);
+    }
+}
