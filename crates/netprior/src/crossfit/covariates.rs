@@ -10,14 +10,12 @@ use super::logistic::Penalty;
 use super::regression::{Feature, Regression, Source};
 use crate::Error;
 
-const SLOPE: Penalty = Penalty::signed(3.0);
-/// Often only some hits show a phenotype, and strongly, so each tail may steepen the slope.
-const TAIL: Penalty = Penalty::positive(4.0, 0.0);
+/// Often only some hits show a phenotype, and strongly, so each tail may steepen the slope from here on.
 const TAIL_START: f32 = 1.5;
 /// Screens tend to measure the genes that were expected to matter.
 const UNMEASURED: Penalty = Penalty::signed(1.0);
 /// Values grow only logarithmically past this many standard deviations, and not at all past the cap.
-const SOFT_LIMIT: f64 = 3.0;
+const SOFT_LIMIT: f64 = 2.0;
 const CAP: f64 = 100.0;
 
 /// The regression on the phenotypes alone, fitted. Constant and all-missing columns give no feature.
@@ -30,10 +28,13 @@ pub(super) fn regress<'a>(job: Job, folds: &'a Folds, phenotypes: MatRef<f64>) -
     let mut model = Regression::new(folds);
     if !columns.is_empty() {
         model.extend([Feature::fixed(Source::Phenotypes, UNMEASURED, (0..phenotypes.nrows()).map(missing).collect())]);
+        // Many columns share one budget of prior variance; otherwise they would overfit, and overstate probabilities.
+        let ridge = columns.len().max(3) as f64;
+        let (slope, steeper) = (Penalty::signed(ridge), Penalty::positive(1.5 * ridge, 0.0));
         for (column, scores) in columns {
             let tail = |sign: f32| scores.iter().map(|z| (sign * z - TAIL_START).max(0.0)).collect();
-            let tails = [1.0, -1.0].map(|sign| Feature::fixed(Source::Phenotype(column), TAIL, tail(sign)));
-            model.extend(tails.into_iter().chain([Feature::fixed(Source::Phenotype(column), SLOPE, scores)]));
+            let tails = [1.0, -1.0].map(|sign| Feature::fixed(Source::Phenotype(column), steeper, tail(sign)));
+            model.extend(tails.into_iter().chain([Feature::fixed(Source::Phenotype(column), slope, scores)]));
         }
         model.fit(job)?;
     }

@@ -43,11 +43,11 @@ pub(super) fn largest<'a>(genes: usize, features: impl Iterator<Item = &'a [Lane
     largest
 }
 
-/// Scales to a root mean square of 1 and takes asinh, so that a few genes beside many hits do not set the weight.
-pub(super) fn compress(mut values: Vec<Lanes>) -> Vec<Lanes> {
+/// Scales to a root mean square of `gain` and takes asinh, so that a few genes beside many hits do not set the weight.
+pub(super) fn compress(mut values: Vec<Lanes>, gain: f32) -> Vec<Lanes> {
     let mean_square = dot(&values, &values).iter().sum::<f64>() / (values.len() * LANES) as f64;
     // Anything smaller is what rounding leaves of a signal that cancels.
-    let scale = if mean_square > 1e-18 { mean_square.sqrt().recip() as f32 } else { 0.0 };
+    let scale = if mean_square > 1e-18 { gain / mean_square.sqrt() as f32 } else { 0.0 };
     vectorised(
         #[inline(always)]
         || {

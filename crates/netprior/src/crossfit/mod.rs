@@ -28,18 +28,23 @@ use crate::ranking::Fit;
 const IMPUTATION_ROUNDS: usize = 3;
 const NEIGHBOURS_SHOWN: usize = 3;
 
-/// The priors of a kind of feature: in each network, and in the combined one.
-struct Priors {
+/// A kind of feature: its prior in each network and in the combined one, and how hard it is compressed.
+struct Kind {
     each: Penalty,
     combined: Penalty,
+    gain: f32,
 }
 
-const LABEL_DIFFUSION: Priors = Priors { each: Penalty::positive(12.0, 0.1), combined: Penalty::positive(5.0, 0.0) };
-const SHARED_NEIGHBOURS: Priors = Priors { each: Penalty::positive(12.0, 0.1), combined: Penalty::positive(5.0, 0.2) };
-const PHENOTYPE_DIFFUSION: Priors = Priors { each: Penalty::positive(5.0, 0.1), combined: Penalty::positive(5.0, 0.0) };
-const IMPUTED_DIFFUSION: Priors = Priors { each: Penalty::positive(5.0, 0.0), combined: Penalty::positive(5.0, 0.0) };
+const LABEL_DIFFUSION: Kind =
+    Kind { each: Penalty::positive(20.0, 0.08), combined: Penalty::positive(8.0, 0.0), gain: 1.7 };
+const SHARED_NEIGHBOURS: Kind =
+    Kind { each: Penalty::positive(12.0, 0.1), combined: Penalty::positive(5.0, 0.2), gain: 1.0 };
+const PHENOTYPE_DIFFUSION: Kind =
+    Kind { each: Penalty::positive(10.0, 0.1), combined: Penalty::positive(5.0, 0.0), gain: 1.0 };
+const IMPUTED_DIFFUSION: Kind =
+    Kind { each: Penalty::positive(5.0, 0.0), combined: Penalty::positive(5.0, 0.0), gain: 1.0 };
 /// Known genes are well-studied genes, and a few of them overfit degree badly.
-const DEGREE: Priors = Priors { each: Penalty::signed(100.0), combined: Penalty::signed(50.0) };
+const DEGREE: Kind = Kind { each: Penalty::signed(100.0), combined: Penalty::signed(50.0), gain: 1.0 };
 const NEIGHBOUR_REGRESSION: Penalty = Penalty::positive(5.0, 0.1);
 const BEST_NETWORK: Penalty = Penalty::signed(3.0);
 
@@ -83,7 +88,7 @@ impl<'a> Crossfit<'a> {
         model.extend(
             self.channels
                 .iter()
-                .map(|(source, channel)| Feature::fixed(Source::Degree, DEGREE.of(*source), channel.log_degrees())),
+                .map(|(source, channel)| Feature::fixed(Source::Degree, DEGREE.prior(*source), channel.log_degrees())),
         );
         model.extend(self.label_features(job, &folds)?);
         model.fit(job)?;
@@ -114,7 +119,7 @@ impl<'a> Crossfit<'a> {
         features.push(Feature::by_lane(
             Source::Combined,
             NEIGHBOUR_REGRESSION,
-            lanes::compress(combined.regress(&known)),
+            lanes::compress(combined.regress(&known), 1.0),
         ));
         Ok(features)
     }
@@ -125,14 +130,14 @@ impl<'a> Crossfit<'a> {
         &self,
         job: Job,
         folds: &Folds,
-        priors: &Priors,
+        kind: &Kind,
         smoothness: &[Option<f64>],
         compute: impl Fn(&Channel) -> Vec<Lanes> + Sync,
     ) -> Result<Vec<Feature>, Error> {
         let feature = |((source, channel), smoothness): (&(Source, Channel), &Option<f64>)| {
             job.check()?;
-            let values = lanes::compress(compute(channel));
-            let mut penalty = priors.of(*source);
+            let values = lanes::compress(compute(channel), kind.gain);
+            let mut penalty = kind.prior(*source);
             if *source != Source::Combined {
                 let z = folds.association(&values);
                 penalty = penalty.doubted(smoothness.map_or(z, |s| z.max(s).max((z + s) / std::f64::consts::SQRT_2)));
@@ -157,8 +162,8 @@ impl<'a> Crossfit<'a> {
     }
 }
 
-impl Priors {
-    fn of(&self, source: Source) -> Penalty {
+impl Kind {
+    fn prior(&self, source: Source) -> Penalty {
         if source == Source::Combined { self.combined } else { self.each }
     }
 }
