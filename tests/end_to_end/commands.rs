@@ -27,6 +27,7 @@ fn threads_change_nothing() {
         &format!("prioritise {SCREEN}"),
         &format!("evaluate {SCREEN} --folds 2 --subsamples 2"),
         "nem --effects h/effects.tsv --alpha 0.05 --beta 0.1 --method triples",
+        "nem --effects h/effects.tsv --bootstrap 6",
         "nem --effects small/effects.tsv --alpha 0.05 --beta 0.1 --method exhaustive",
     ]
     .into_iter()
@@ -45,7 +46,7 @@ fn every_method_finds_a_clean_hierarchy() {
         let rows = ["1\t0\t0\t0", "1\t1\t1\t0", "1\t0\t0\t1"].repeat(10).into_iter().map(|row| format!("x\t{row}\n"));
         format!("effect\ttop\tb\tc\td\n{}", rows.collect::<String>())
     });
-    for method in ["exhaustive", "pairwise", "triples"] {
+    for method in ["search", "exhaustive", "pairwise", "triples"] {
         folder.run(&format!("nem --effects e.tsv --alpha 0.05 --beta 0.05 --method {method} --out o"));
         assert_eq!(folder.relations("o/relations.tsv"), ["b>c", "c>b", "top>b", "top>c", "top>d"], "{method}");
         assert_eq!(folder.relations("o/hierarchy.tsv"), ["top>b+c", "top>d"]);
@@ -75,4 +76,31 @@ fn refusals_name_their_cause() {
     folder.refuse(&format!("{nem} --alpha 0.1 --beta 0.1 --method exhaustive"), &["at most 7", "are 8"]);
     folder.refuse("nem --effects folds.tsv --alpha 0.1 --beta 0.1 --out o", &["folds.tsv, line 3", "-1.5"]);
     assert!(!folder.path("o").exists());
+}
+
+#[test]
+fn a_long_table_a_prior_and_graphs_of_ones_own() {
+    let folder = Folder::new();
+    let row = |gene: usize, knocked: &str, hit: bool| {
+        format!(
+            "g{gene},9,{},{},{knocked}\n",
+            if hit { -2.0 } else { 0.1 },
+            if hit { 1e-6 } else { 0.3 + gene as f64 / 100.0 }
+        )
+    };
+    let rows: String = (0..60).map(|gene| row(gene, "top", gene < 40) + &row(gene, "low", gene < 20)).collect();
+    folder.write("de.csv", format!("gene,baseMean,log2FoldChange,pvalue,perturbation\n{rows}"));
+    for data in ["binary", "p-values"] {
+        folder.run(&format!("nem --effects de.csv --data {data} --method exhaustive --out o"));
+        let relation = &folder.rows("o/relations.tsv")[0];
+        assert_eq!(folder.relations("o/relations.tsv"), ["top>low"]);
+        assert!(relation["shared_effects"] == "20" && relation["probability"].parse::<f64>().unwrap() > 0.9);
+        assert_eq!(folder.rows("o/groups.tsv")[0]["effects"], "40");
+    }
+
+    folder.write("prior.tsv", "upstream\tdownstream\tprior\ntop\tlow\tforbidden\n").write("wrong.tsv", "low\ttop\n");
+    folder.run("score --effects de.csv --graph o/relations.tsv --graph wrong.tsv --out s");
+    assert!(folder.rows("s/scores.tsv")[1]["lead"].starts_with('-'));
+    folder.run("nem --effects de.csv --prior prior.tsv --out o");
+    assert!(!folder.relations("o/relations.tsv").contains(&"top>low".into()));
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod harness;
+mod real_hierarchies;
 mod real_screens;
 mod reference_em;
 mod reference_nem;

@@ -1,8 +1,10 @@
 //! Scores, triples and discretisation against the R package, and the pathway of Boutros et al. (2002).
 
+use std::path::PathBuf;
+
 use approx::assert_abs_diff_eq;
 use perturbine::graph::Graph;
-use perturbine::nem::{Data, Effects, Method, Options};
+use perturbine::nem::{Data, DataOptions, Effects, Method, Options};
 use perturbine::{Runtime, io};
 use serde_json::Value;
 
@@ -14,9 +16,19 @@ pub(crate) const PATHWAY: [&str; 5] = ["key>rel", "rel>key", "tak>key", "tak>mkk
 pub(crate) fn reference(name: &str) -> (Value, Effects) {
     let reference = json(&shared(&format!("reference/nem/{name}.json")));
     let data = if name.contains("density") || name.contains("niederberger") { Data::LogOdds } else { Data::Binary };
-    let effects = io::read_effects(shared(reference["input"].as_str().unwrap()), data, &Runtime::default()).unwrap();
+    let effects = read(shared(reference["input"].as_str().unwrap()), data);
     assert_eq!(reference["genes"], Value::from(effects.genes()));
     (reference, effects)
+}
+
+fn read(path: PathBuf, data: Data) -> Effects {
+    let mut options = DataOptions::default();
+    options.data = data;
+    io::read_effects(path, &options, &Runtime::default()).unwrap()
+}
+
+fn score(effects: &Effects, graph: &Graph, options: &Options) -> f64 {
+    perturbine::score(effects, graph, options, &Runtime::default()).unwrap().log_likelihood
 }
 
 pub(crate) fn options(parameters: &Value) -> Options {
@@ -42,7 +54,7 @@ fn scores_match() {
         let (reference, effects) = reference(&format!("scores_{name}"));
         for case in reference["cases"].as_array().unwrap() {
             if matches!(case["parameters"]["score"].as_str(), Some("mLL" | "CONTmLLBayes")) {
-                let score = perturbine::score(&effects, &graph(&case["graph"]), &options(&case["parameters"])).unwrap();
+                let score = score(&effects, &graph(&case["graph"]), &options(&case["parameters"]));
                 assert_abs_diff_eq!(score, case["log_score"].as_f64().unwrap(), epsilon = 1e-8);
                 compared += 1;
             }
@@ -55,16 +67,10 @@ fn scores_match() {
 #[ignore = "needs the shared data"]
 fn unequal_replicates_are_counted_right() {
     let path = shared("reference/nem/inputs/boutros_unequal_replicates.tsv");
-    let effects = io::read_effects(path, Data::Binary, &Runtime::default()).unwrap();
-    let node = |name| effects.genes().iter().position(|gene| gene == name).unwrap();
-    let known =
-        Graph::from_edges(4, PATHWAY.map(|pair| pair.split_once('>').unwrap()).map(|(a, b)| (node(a), node(b))));
+    let effects = read(path, Data::Binary);
+    let known = effects.graph(PATHWAY.map(|pair| pair.split_once('>').unwrap()));
     let options = options(&serde_json::json!({"alpha": 0.13, "beta": 0.05}));
-    assert_abs_diff_eq!(
-        perturbine::score(&effects, &known.unwrap(), &options).unwrap(),
-        -193.74531586602004,
-        epsilon = 1e-10
-    );
+    assert_abs_diff_eq!(score(&effects, &known.unwrap(), &options), -193.74531586602004, epsilon = 1e-10);
 }
 
 #[test]

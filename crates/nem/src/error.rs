@@ -21,6 +21,10 @@ pub enum Error {
     UnknownName { name: String, what: &'static str, known: String },
     #[error("an edge names node {node}, but there are {nodes} nodes, counted from 0")]
     Node { node: usize, nodes: usize },
+    #[error("the prior relation from {upstream} to {downstream} {cause}")]
+    Belief { upstream: String, downstream: String, cause: &'static str },
+    #[error("{gene} has two rows for {perturbation}; keep one for each pair")]
+    RepeatedRow { gene: String, perturbation: String },
     #[error("{0}")]
     Usage(&'static str),
     #[error(transparent)]

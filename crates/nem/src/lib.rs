@@ -10,13 +10,15 @@ mod infer;
 mod inference;
 mod likelihood;
 mod options;
+mod result;
 mod simulate;
 
 pub use data::{
-    Data, DiscretiseOptions, Discretised, Effects, EffectsBuilder, MAX_CELLS, MAX_PERTURBATIONS, Measurements,
-    discretise,
+    Data, DataOptions, DifferentialBuilder, DiscretiseOptions, Discretised, Effects, EffectsBuilder, MAX_CELLS,
+    MAX_PERTURBATIONS, Measurements, discretise,
 };
 pub use error::Error;
-pub use inference::{Attachment, Inference, nem, score};
-pub use options::{Method, Options};
+pub use inference::{nem, score};
+pub use options::{Belief, Method, Options};
+pub use result::{Account, Attachment, GraphScore, Inference, Perturbation, Sensitivity};
 pub use simulate::{Design, Simulation, simulate};

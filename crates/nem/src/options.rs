@@ -14,12 +14,14 @@ use crate::{Data, Effects, Error, MAX_PERTURBATIONS};
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Method {
-    /// Scores every quasi-order.
+    /// Maximises the full score. It is exact where `exhaustive` is quick.
+    #[default]
+    Search,
+    /// Scores every quasi-order, which also gives each relation's posterior probability.
     Exhaustive,
     /// Joins the best model of each pair of genes.
     Pairwise,
     /// Keeps the edges that most triples of genes choose.
-    #[default]
     Triples,
 }
 
@@ -29,7 +31,7 @@ impl Method {
         match self {
             Self::Exhaustive => exhaustive::MAX_GENES,
             Self::Pairwise => MAX_PERTURBATIONS,
-            Self::Triples => 2000,
+            Self::Search | Self::Triples => 2000,
         }
     }
 }
@@ -41,21 +43,60 @@ impl Method {
 pub struct Options {
     /// How the graph is found.
     pub method: Method,
-    /// α, the false-positive rate of binary data.
+    /// α, the false-positive rate of binary data. Unless both rates are given, they are estimated with the graph.
     pub alpha: Option<f64>,
     /// β, the false-negative rate of binary data.
     pub beta: Option<f64>,
     /// Whether an effect may belong to no gene. The paper has no such null attachment.
     pub null: bool,
+    /// How long `search` tries, as a multiple of its default.
+    pub effort: f64,
+    /// Resamples of the effects, which give each pair's support.
+    pub bootstrap: usize,
+    /// Whether to fit binary data again over a grid of α and β.
+    pub sensitivity: bool,
+    /// What is known beforehand. Only `search` and `exhaustive` can use it.
+    #[serde(skip)]
+    pub prior: Vec<Belief>,
     /// `triples` keeps an edge that more than this share of its triples choose.
     pub threshold: f64,
     /// Effects seen in fewer experiments are left out.
     pub min_experiments: usize,
 }
 
+/// Prior knowledge of one relation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Belief {
+    /// The gene above.
+    pub upstream: String,
+    /// The gene below.
+    pub downstream: String,
+    /// What having the relation adds to a graph's score. Infinity requires it, and minus infinity forbids it.
+    pub log_odds: f64,
+}
+
+impl Belief {
+    /// The log odds that the word `required` or `forbidden` stands for.
+    pub fn log_odds_of(word: &str) -> Option<f64> {
+        let rules = [("required", f64::INFINITY), ("forbidden", f64::NEG_INFINITY)];
+        rules.into_iter().find(|rule| rule.0.eq_ignore_ascii_case(word)).map(|rule| rule.1)
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
-        Self { method: Method::default(), alpha: None, beta: None, null: true, threshold: 0.5, min_experiments: 0 }
+        Self {
+            method: Method::default(),
+            alpha: None,
+            beta: None,
+            null: true,
+            effort: 1.0,
+            bootstrap: 0,
+            sensitivity: false,
+            prior: Vec::new(),
+            threshold: 0.5,
+            min_experiments: 0,
+        }
     }
 }
 
@@ -65,12 +106,16 @@ impl Options {
         if genes > limit {
             return Err(Error::TooManyForMethod { method, genes, limit });
         }
-        Ok(BadOption::unless(
-            (0.0..1.0).contains(&self.threshold),
-            "threshold",
-            self.threshold,
-            "at least 0 and below 1",
-        )?)
+        BadOption::unless((0.0..1.0).contains(&self.threshold), "threshold", self.threshold, "at least 0 and below 1")?;
+        BadOption::unless(self.effort > 0.0 && self.effort <= 1e6, "effort", self.effort, "above 0 and at most 1e6")?;
+        BadOption::unless(self.bootstrap <= 1_000_000, "bootstrap", self.bootstrap, "at most 1e6")?;
+        if self.sensitivity && effects.data() != Data::Binary {
+            return Err(Error::Usage("sensitivity varies alpha and beta, which apply to binary data only"));
+        }
+        if !self.prior.is_empty() && matches!(method, Method::Pairwise | Method::Triples) {
+            return Err(Error::Usage("a prior needs the method search or exhaustive"));
+        }
+        Ok(())
     }
 
     /// The error rates that the caller gave.
@@ -80,8 +125,8 @@ impl Options {
                 check_rates(alpha, beta)?;
                 Ok(Some(Rates::shared(effects.genes().len(), alpha, beta)))
             }
-            (Data::Binary, ..) => Err(Error::Usage("give both alpha and beta")),
             (_, None, None) => Ok(None),
+            (Data::Binary, ..) => Err(Error::Usage("give both alpha and beta, or neither to have them estimated")),
             _ => Err(Error::Usage("alpha and beta apply to binary data only")),
         }
     }

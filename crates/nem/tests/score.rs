@@ -2,7 +2,7 @@
 
 use approx::assert_relative_eq;
 use perturbine_nem::graph::Graph;
-use perturbine_nem::{Data, Effects, Measurements, Method, Options, nem, score};
+use perturbine_nem::{Data, Effects, Measurements, Method, Options, nem};
 use perturbine_runtime::Runtime;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -13,6 +13,10 @@ fn effects(data: Data, columns: &[&str], values: &[f64]) -> Effects {
     Effects::new(data, &matrix).unwrap()
 }
 
+fn score(effects: &Effects, graph: &Graph, options: &Options) -> f64 {
+    perturbine_nem::score(effects, graph, options, &Runtime::default()).unwrap().log_likelihood
+}
+
 #[test]
 fn one_effect_by_hand() {
     let effects = effects(Data::Binary, &["a", "a", "b", "b"], &[1.0, 1.0, 0.0, f64::NAN]);
@@ -20,16 +24,12 @@ fn one_effect_by_hand() {
     (options.alpha, options.beta) = (Some(0.1), Some(0.2));
     let graph = Graph::from_edges(2, [(0, 1)]).unwrap();
     let (at_a, at_b, nowhere) = (0.8 * 0.8 * 0.9, 0.8 * 0.8 * 0.2, 0.1 * 0.1 * 0.9f64);
-    assert_relative_eq!(
-        score(&effects, &graph, &options).unwrap(),
-        ((at_a + at_b + nowhere) / 3.0).ln(),
-        epsilon = 1e-12
-    );
+    assert_relative_eq!(score(&effects, &graph, &options), ((at_a + at_b + nowhere) / 3.0).ln(), epsilon = 1e-12);
 
     let attachment = &nem(&effects, &options, &Runtime::default()).unwrap().attachments[0];
     assert_relative_eq!(attachment.probabilities.iter().sum::<f64>(), 1.0, epsilon = 1e-12);
     options.null = false;
-    assert_relative_eq!(score(&effects, &graph, &options).unwrap(), ((at_a + at_b) / 2.0).ln(), epsilon = 1e-12);
+    assert_relative_eq!(score(&effects, &graph, &options), ((at_a + at_b) / 2.0).ln(), epsilon = 1e-12);
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn ratios_in_the_thousands_do_not_overflow() {
     let effects = effects(Data::LogOdds, &["a", "b"], &[5000.0, 4000.0, -3000.0, -9000.0]);
     let mut options = Options::default();
     options.null = false;
-    let found = score(&effects, &Graph::from_edges(2, [(0, 1)]).unwrap(), &options).unwrap();
+    let found = score(&effects, &Graph::from_edges(2, [(0, 1)]).unwrap(), &options);
     assert_relative_eq!(found, 9000.0 - 3000.0 - 2.0 * 2f64.ln(), epsilon = 1e-9);
 }
 
@@ -57,9 +57,9 @@ proptest! {
         let restore = |graph: &Graph| Graph::from_edges(5, graph.edges().map(|(a, b)| (order[a], order[b]))).unwrap();
 
         let (graph, mut options) = (Graph::from_edges(5, edges).unwrap(), Options::default());
-        let scores = [score(&after, &graph, &options).unwrap(), score(&before, &restore(&graph), &options).unwrap()];
+        let scores = [score(&after, &graph, &options), score(&before, &restore(&graph), &options)];
         prop_assert!((scores[0] - scores[1]).abs() < 1e-10);
-        for method in [Method::Exhaustive, Method::Pairwise, Method::Triples] {
+        for method in [Method::Search, Method::Exhaustive, Method::Pairwise, Method::Triples] {
             options.method = method;
             let [before, after] = [&before, &after].map(|effects| nem(effects, &options, &Runtime::default()).unwrap().graph);
             prop_assert_eq!(before, restore(&after));

@@ -14,6 +14,11 @@
 //! let screen = netprior::Screen::join(inputs, &runtime)?;
 //! let ranking = perturbine::prioritise(&screen, &Default::default(), &runtime)?;
 //! assert_eq!(ranking.genes.len(), 900);
+//!
+//! let matrix = nem::simulate(&Default::default(), &runtime)?.effects;
+//! let effects = nem::Effects::new(nem::Data::Binary, &matrix)?;
+//! let inference = perturbine::nem(&effects, &Default::default(), &runtime)?;
+//! println!("{}", inference.hierarchy.to_dot(&inference.genes, None));
 //! # Ok::<(), perturbine::Error>(())
 //! ```
 

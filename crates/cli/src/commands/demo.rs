@@ -14,8 +14,8 @@ const STEPS: [&str; 4] = [
     "simulate screen --out @/screen",
     "prioritise --network @/screen/informative1.tsv --network @/screen/informative2.tsv --network @/screen/noise1.tsv \
      --labels @/screen/labels.tsv --phenotypes @/screen/phenotypes.tsv --out @/ranking",
-    "simulate hierarchy --genes 7 --effects 140 --density 0.3 --out @/perturbations",
-    "nem --effects @/perturbations/effects.tsv --alpha 0.05 --beta 0.1 --out @/hierarchy",
+    "simulate hierarchy --genes 10 --effects 150 --density 0.25 --out @/perturbations",
+    "nem --effects @/perturbations/effects.tsv --bootstrap 100 --out @/hierarchy",
 ];
 
 #[derive(Args)]

@@ -1,20 +1,23 @@
 //! One module for each subcommand.
 
-/// Copies the named arguments into the library's options of the same names.
+/// Copies the named arguments into the library's options of the same names, starting from the defaults or a value.
 macro_rules! options {
-    ($type:ty, $arguments:expr; $($field:ident),+ $(,)?) => {{
-        let mut options = <$type>::default();
+    (= $start:expr, $arguments:expr; $($field:ident),+) => {{
+        let mut options = $start;
         $(options.$field.clone_from(&$arguments.$field);)+
         options
     }};
+    ($type:ty, $($rest:tt)+) => { options!(= <$type>::default(), $($rest)+) };
 }
 
 mod demo;
 mod discretise;
+mod effects;
 mod evaluate;
 mod nem;
 mod network;
 mod prioritise;
+mod score;
 mod screen;
 mod simulate;
 
@@ -40,6 +43,8 @@ pub(crate) enum Command {
     Network(network::Arguments),
     /// Order perturbed genes into a hierarchy from their nested effects
     Nem(nem::Arguments),
+    /// Score and compare hierarchies of your own
+    Score(score::Arguments),
     /// Turn expression into the binary effects that `nem` takes
     Discretise(discretise::Arguments),
     /// Make data with a known truth
@@ -55,6 +60,7 @@ impl Command {
             Self::Evaluate(arguments) => arguments.run(console, runtime),
             Self::Network(arguments) => arguments.run(console, runtime),
             Self::Nem(arguments) => arguments.run(console, runtime),
+            Self::Score(arguments) => arguments.run(console, runtime),
             Self::Discretise(arguments) => arguments.run(console, runtime),
             Self::Simulate(arguments) => arguments.run(console, runtime),
         }

@@ -3,48 +3,64 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use perturbine::nem::{Data, Method, Options};
+use perturbine::nem::{Method, Options};
 use perturbine::{Error, Report, Runtime, io};
 
+use super::effects::Experiments;
 use super::{choice, deliver};
 use crate::console::Console;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// A column of effects, then one column for each experiment, named by its perturbed gene
-    #[arg(long, value_name = "FILE")]
-    effects: PathBuf,
-    /// What the values are
-    #[arg(long, default_value_t, value_parser = choice::<Data>())]
-    data: Data,
-    /// How the graph is found
-    #[arg(long, default_value_t, value_parser = choice::<Method>())]
-    method: Method,
-    /// The false-positive rate
-    #[arg(long)]
-    alpha: Option<f64>,
-    /// The false-negative rate
-    #[arg(long)]
-    beta: Option<f64>,
-    /// Attach every effect to some gene, as the paper does
-    #[arg(long = "no-null", action = clap::ArgAction::SetFalse)]
-    null: bool,
-    /// With triples: keep an edge that more than this share of its triples choose
-    #[arg(long, default_value_t = Options::default().threshold)]
-    threshold: f64,
-    /// Leave out effects seen in fewer experiments
-    #[arg(long, default_value_t = Options::default().min_experiments)]
-    min_experiments: usize,
+    #[command(flatten)]
+    experiments: Experiments,
     /// The folder for the results
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// How the graph is found
+    #[arg(long, default_value_t, value_parser = choice::<Method>())]
+    method: Method,
+    /// Resample the effects this many times, and report each pair's support
+    #[arg(long, value_name = "N", default_value_t = Options::default().bootstrap)]
+    bootstrap: usize,
+    /// Fit again over a grid of alpha and beta
+    #[arg(long)]
+    sensitivity: bool,
+    /// Columns upstream, downstream and prior: log odds, `required` or `forbidden`
+    #[arg(long, value_name = "FILE")]
+    prior: Option<PathBuf>,
+    /// With search: how long to try, as a multiple of the default
+    #[arg(long, default_value_t = Options::default().effort)]
+    effort: f64,
+    /// With triples: keep an edge that more than this share of its triples choose
+    #[arg(long, default_value_t = Options::default().threshold)]
+    threshold: f64,
 }
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let effects = io::read_effects(&self.effects, self.data, runtime)?;
-        let options = options!(Options, self; method, alpha, beta, null, threshold, min_experiments);
-        let report = Report::of_inference(&perturbine::nem(&effects, &options, runtime)?, runtime);
-        deliver(&report, (&self.out, std::slice::from_ref(&self.effects)), &[("hierarchy", 4)], console, runtime)
+        let (effects, scoring) = self.experiments.read(runtime)?;
+        let mut options = options!(= scoring, self; method, bootstrap, sensitivity, effort, threshold);
+        if let Some(path) = &self.prior {
+            options.prior = io::read_prior(path, runtime)?;
+        }
+        let inference = perturbine::nem(&effects, &options, runtime)?;
+        let inputs: Vec<_> = self.prior.iter().chain([&self.experiments.effects]).cloned().collect();
+        deliver(
+            &Report::of_inference(&inference, runtime),
+            (&self.out, &inputs),
+            &[("hierarchy", 3)],
+            console,
+            runtime,
+        )?;
+        let (relations, genes, groups) =
+            (inference.graph.edge_count(), inference.genes.len(), inference.hierarchy.groups.len());
+        let rates =
+            inference.alpha.zip(inference.beta).map(|(alpha, beta)| format!("; alpha {alpha:.3}, beta {beta:.3}"));
+        console.say(format!(
+            "\n{relations} relations among {genes} genes in {groups} groups{}",
+            rates.unwrap_or_default()
+        ));
+        Ok(())
     }
 }

@@ -27,8 +27,7 @@ pub(crate) struct Arguments {
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
         let (screen, inputs) = self.files.read(console, runtime)?;
-        let mut options = self.model.options();
-        options.method = self.method;
+        let options = options!(= self.model.options(), self; method);
         let report = Report::of_ranking(&perturbine::prioritise(&screen, &options, runtime)?, runtime);
         deliver(&report, (&self.out, &inputs), &[("ranking", 3), ("weights", 3)], console, runtime)
     }

@@ -5,8 +5,9 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
-use super::{MAX_CELLS, MAX_PERTURBATIONS, Measurements};
+use super::{MAX_CELLS, MAX_PERTURBATIONS, Measurements, p_values};
 use crate::Error;
+use crate::graph::Graph;
 
 /// Log odds beyond this are no measurement, and their sums would lose every other value to rounding.
 const MAX_LOG_ODDS: f64 = 1e9;
@@ -22,17 +23,20 @@ pub enum Data {
     Binary,
     /// The natural log of the likelihood ratio of an effect to none.
     LogOdds,
+    /// P-values, which a beta-uniform mixture for each experiment turns into log odds.
+    PValues,
 }
 
 impl Data {
     /// Fails, saying what was expected, if `value` cannot be of this kind.
-    fn check(self, value: f64) -> Result<(), &'static str> {
+    pub(super) fn check(self, value: f64) -> Result<(), &'static str> {
         match self {
             _ if value.is_nan() => Ok(()),
             Self::Binary if value != 0.0 && value != 1.0 => {
                 Err("binary data holds only 0 and 1; discretise it first, or say which kind of data it is")
             }
             Self::LogOdds if value.abs() > MAX_LOG_ODDS => Err("log odds must lie between -1e9 and 1e9"),
+            Self::PValues if !(0.0..=1.0).contains(&value) => Err("p-values lie between 0 and 1"),
             _ => Ok(()),
         }
     }
@@ -102,6 +106,28 @@ impl Effects {
         self.missing
     }
 
+    /// The graph of the given (upstream, downstream) pairs, on [`Self::genes`].
+    ///
+    /// # Errors
+    /// If a name is not among the perturbations.
+    pub fn graph<S: AsRef<str>>(&self, relations: impl IntoIterator<Item = (S, S)>) -> Result<Graph, Error> {
+        let find = self.finder();
+        let edges: Vec<_> =
+            relations.into_iter().map(|(a, b)| Ok::<_, Error>((find(a.as_ref())?, find(b.as_ref())?))).try_collect()?;
+        Graph::from_edges(self.genes.len(), edges)
+    }
+
+    /// Looks up a gene's number.
+    pub(crate) fn finder(&self) -> impl Fn(&str) -> Result<usize, Error> {
+        let numbers: foldhash::HashMap<&str, usize> = self.genes.iter().map(String::as_str).zip(0..).collect();
+        move |name| numbers.get(name).copied().ok_or_else(|| Error::unknown(name, "perturbations", &self.genes))
+    }
+
+    /// Whether every replicate that was measured shows the effect.
+    pub(crate) fn is_unanimous(&self, effect: usize, gene: usize) -> bool {
+        matches!(&self.cells, Cells::Counts(cells) if matches!(cells[effect * self.genes.len() + gene], Tally { ones: 1.., zeros: 0 }))
+    }
+
     /// In how many experiments on `gene` an effect shows: its ones, or 1 for positive log odds.
     pub(crate) fn sightings(&self, effect: usize, gene: usize) -> usize {
         match &self.cells {
@@ -136,6 +162,8 @@ impl Effects {
 #[derive(Clone, Debug)]
 pub struct EffectsBuilder {
     gene_of: Vec<usize>,
+    /// By experiment. A mixture needs a whole column, so these alone are held until the end.
+    p_values: Vec<Vec<f64>>,
     so_far: Effects,
 }
 
@@ -160,6 +188,7 @@ impl EffectsBuilder {
         let genes = genes.into_iter().map(String::from).collect();
         Ok(Self {
             gene_of,
+            p_values: vec![Vec::new(); if data == Data::PValues { columns.len() } else { 0 }],
             so_far: Effects { genes, effects: Vec::new(), data, experiments: columns.len(), missing: 0, cells },
         })
     }
@@ -172,7 +201,7 @@ impl EffectsBuilder {
         let Effects { genes, effects, data, missing, cells, .. } = &mut self.so_far;
         let (start, end) = (effects.len() * genes.len(), (effects.len() + 1) * genes.len());
         Error::unless_count("values in a row", values.len(), self.gene_of.len())?;
-        Error::unless_within("effects times perturbations", end, MAX_CELLS)?;
+        Error::unless_within("effects times perturbations", end.max(effects.len() * self.p_values.len()), MAX_CELLS)?;
         for (&gene, &value) in self.gene_of.iter().zip(values) {
             let refuse =
                 |expected| Error::Value { effect: effect.into(), perturbation: genes[gene].clone(), value, expected };
@@ -189,6 +218,10 @@ impl EffectsBuilder {
                     cells[start + gene].zeros += u32::from(value == 0.0);
                 }
             }
+            Cells::LogOdds(cells) if *data == Data::PValues => {
+                cells.resize(end, 0.0);
+                self.p_values.iter_mut().zip(values).for_each(|(column, &value)| column.push(value));
+            }
             Cells::LogOdds(cells) => {
                 cells.resize(end, 0.0);
                 measured.for_each(|(gene, value)| cells[start + gene] += value);
@@ -201,7 +234,14 @@ impl EffectsBuilder {
     ///
     /// # Errors
     /// If there are no rows.
-    pub fn finish(self) -> Result<Effects, Error> {
+    pub fn finish(mut self) -> Result<Effects, Error> {
+        if let Cells::LogOdds(cells) = &mut self.so_far.cells {
+            for (mut column, gene) in self.p_values.into_iter().zip(self.gene_of) {
+                p_values::to_log_odds(&mut column);
+                let sums = cells.iter_mut().skip(gene).step_by(self.so_far.genes.len());
+                sums.zip(column).filter(|(_, odds)| !odds.is_nan()).for_each(|(sum, odds)| *sum += odds);
+            }
+        }
         let names = &self.so_far.effects;
         if names.is_empty() {
             return Err(Error::Empty("effects"));

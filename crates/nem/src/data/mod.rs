@@ -1,9 +1,12 @@
 //! From measurements to the evidence that each perturbation causes each effect.
 
+mod differential;
 mod discretise;
 mod effects;
 mod measurements;
+mod p_values;
 
+pub use differential::{DataOptions, DifferentialBuilder};
 pub use discretise::{DiscretiseOptions, Discretised, discretise};
 pub(crate) use effects::{Cells, Tally};
 pub use effects::{Data, Effects, EffectsBuilder};

@@ -52,6 +52,11 @@ impl Graph {
         Self { below: (0..nodes).map(row).collect() }
     }
 
+    /// Each row must hold its own node.
+    pub(crate) fn from_rows(below: Vec<FixedBitSet>) -> Self {
+        Self { below }
+    }
+
     /// The number of nodes.
     pub fn nodes(&self) -> usize {
         self.below.len()
@@ -72,6 +77,11 @@ impl Graph {
         self.below.iter().map(|row| row.count_ones(..) - 1).sum()
     }
 
+    /// The number of edges that `other` has too.
+    pub fn shared_edges(&self, other: &Self) -> usize {
+        self.below.iter().zip(&other.below).map(|(row, other)| row.intersection_count(other) - 1).sum()
+    }
+
     /// The transitive closure: an edge wherever there is a path (Warshall 1962). Takes O(nodes³ / 64) time at worst.
     pub fn closure(&self) -> Self {
         let mut below = self.below.clone();
@@ -85,13 +95,7 @@ impl Graph {
     /// A graph with the same closure and as few edges as possible. Each group of nodes that reach one another
     /// becomes a ring, and groups are joined at their first nodes.
     pub fn reduction(&self) -> Self {
-        let Hierarchy { groups, edges, .. } = self.hierarchy();
-        let mut reduced = Self::from_fn(self.nodes(), |_, _| false);
-        for group in &groups {
-            group.iter().zip(group.iter().cycle().skip(1)).for_each(|(&a, &b)| reduced.insert(a, b));
-        }
-        edges.iter().for_each(|&(a, b)| reduced.insert(groups[a][0], groups[b][0]));
-        reduced
+        self.hierarchy().reduction()
     }
 
     /// Merges each strongly connected component into a group, removes shortcuts and finds the levels.

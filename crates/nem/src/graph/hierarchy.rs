@@ -52,6 +52,16 @@ impl Hierarchy {
         Self { groups, group_of, edges, levels }
     }
 
+    /// The hierarchy as a graph on its nodes; see [`Graph::reduction`].
+    pub fn reduction(&self) -> Graph {
+        let mut reduced = Graph::from_fn(self.group_of.len(), |_, _| false);
+        for group in &self.groups {
+            group.iter().circular_tuple_windows().for_each(|(&a, &b)| reduced.insert(a, b));
+        }
+        self.edges.iter().for_each(|&(a, b)| reduced.insert(self.groups[a][0], self.groups[b][0]));
+        reduced
+    }
+
     /// Each group's name: the `names` of its nodes, joined by `+`.
     ///
     /// # Panics

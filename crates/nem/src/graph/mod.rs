@@ -3,6 +3,9 @@
 mod directed;
 mod dot;
 mod hierarchy;
+mod layout;
+mod svg;
 
 pub use directed::{Graph, MAX_NODES};
 pub use hierarchy::Hierarchy;
+pub use layout::{GroupBox, Layout};

@@ -40,6 +40,14 @@ pub(crate) fn infer(job: Job, ratios: &Ratios, prior: &Prior) -> Result<(Graph, 
     Ok((to_graph(&best.winner[..genes]), probabilities.collect()))
 }
 
+/// Whether scoring every graph takes no more than a few tenths of a second, times `scale`.
+pub(super) fn is_quick(ratios: &Ratios, scale: f64) -> bool {
+    const GRAPHS: [f64; MAX_GENES] = [1.0, 4.0, 29.0, 355.0, 6942.0, 209_527.0, 9_535_241.0];
+    GRAPHS
+        .get(ratios.genes() - 1)
+        .is_some_and(|graphs| graphs * (10 + ratios.blocks()) as f64 <= 2.5e8 * scale.powi(4).min(scale))
+}
+
 /// The relations that all the best graphs share.
 pub(super) fn shared_by_winners(job: Job, orders: &QuasiOrders, ratios: &Ratios, prior: &Prior) -> Result<Sets, Error> {
     Ok(Terms::new(orders, ratios, prior).explore(job, &[])?.shared)
@@ -132,9 +140,10 @@ impl<'a> Terms<'a> {
     fn explore(&self, job: Job, prefix: &[u8]) -> Result<Standings, Error> {
         let (genes, blocks) = (self.ratios.genes(), self.ratios.blocks());
         let mut partial = vec![Lanes::ZERO; genes * blocks];
-        if self.ratios.null {
-            partial[..blocks].copy_from_slice(self.weights(0));
-        }
+        partial
+            .iter_mut()
+            .zip(self.weights(0))
+            .for_each(|(sum, &weight)| *sum = Lanes::splat(self.ratios.null) * weight);
         let mut walk = Walk {
             terms: self,
             prefix,
@@ -223,7 +232,7 @@ mod tests {
             null: bool,
         ) {
             let ratios = Ratios::from_fn(11, genes, null, |effect, gene| scale * values[effect * 5 + gene]);
-            let prior = Prior::sparing(&ratios);
+            let prior = Prior::flat(&ratios, genes);
             let (winner, probabilities) = Runtime::default().run(|job| infer(job, &ratios, &prior)).unwrap();
 
             let graphs = QuasiOrders::new(genes).prefixes(genes).into_iter().map(|sets| to_graph(&sets[..genes]));

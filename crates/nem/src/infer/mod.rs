@@ -1,6 +1,9 @@
 //! The ways to find a quasi-order.
 
+pub(crate) mod confidence;
 pub(crate) mod exhaustive;
+pub(crate) mod fit;
 mod patterns;
 mod quasi_orders;
-pub(crate) mod submodels;
+mod search;
+mod submodels;

@@ -78,7 +78,7 @@ pub(super) struct SubModels<'a> {
 impl<'a> SubModels<'a> {
     pub(super) fn new(effects: &Effects, ratios: &'a Ratios, size: usize) -> Self {
         let shown = |gene| (0..ratios.effects()).filter(|&effect| effects.sightings(effect, gene) > 0).collect();
-        let prior = Prior::uniform(size, Prior::rounding(ratios));
+        let prior = Prior::flat(ratios, size);
         Self { ratios, shown: (0..ratios.genes()).map(shown).collect(), orders: QuasiOrders::new(size), prior, size }
     }
 

@@ -1,5 +1,6 @@
 //! Arithmetic on eight effects at a time. Inside `vectorised`, each operation is one or two instructions.
 
+use std::hint::black_box;
 use std::ops::{Add, AddAssign, Mul, Sub};
 
 pub(crate) const WIDTH: usize = 8;
@@ -24,7 +25,9 @@ impl Lanes {
     }
 
     #[inline(always)]
-    pub(crate) fn zip(mut self, other: Self, operation: impl Fn(f64, f64) -> f64) -> Self {
+    fn zip(mut self, other: Self, operation: impl Fn(f64, f64) -> f64) -> Self {
+        // This emits nothing. It keeps the compiler from vectorising the caller's loop as well, which needs gathers.
+        black_box(());
         for lane in 0..WIDTH {
             self.0[lane] = operation(self.0[lane], other.0[lane]);
         }
@@ -46,9 +49,15 @@ impl Lanes {
         Self::ONE.zip(self, |one, x| one / x)
     }
 
+    /// Before a reduction across lanes, this makes the compiler keep the loop that led here in whole vectors.
+    #[inline(always)]
+    fn whole(self) -> Self {
+        black_box(Self(self.0))
+    }
+
     #[inline(always)]
     pub(crate) fn sum(self) -> f64 {
-        self.0.iter().sum()
+        self.whole().0.iter().sum()
     }
 
     #[inline(always)]
@@ -57,6 +66,16 @@ impl Lanes {
         let halves = self.max(swapped(self, 4));
         let quarters = halves.max(swapped(halves, 2));
         quarters.max(swapped(quarters, 1)).0[0]
+    }
+
+    /// Σ aᵢbᵢ over the shorter of the two.
+    #[inline(always)]
+    pub(crate) fn dot(a: &[Self], b: &[Self]) -> f64 {
+        let mut sum = Self::ZERO;
+        for (&a, &b) in a.iter().zip(b) {
+            sum += a * b;
+        }
+        sum.sum()
     }
 
     /// eˣ to a relative 4e-14. It is 2ᵏ · eʳ with k the whole number nearest to x / ln 2, and Taylor's series for eʳ.
@@ -125,8 +144,8 @@ impl LogSum {
 
     #[inline(always)]
     pub(crate) fn total(self) -> f64 {
-        let exponent = self.exponents.iter().sum::<u64>() as i64 - (self.terms * EXPONENT_BIAS) as i64;
-        self.mantissas.0.iter().product::<f64>().ln() + exponent as f64 * std::f64::consts::LN_2
+        let exponent = black_box(self.exponents).iter().sum::<u64>() as i64 - (self.terms * EXPONENT_BIAS) as i64;
+        self.mantissas.whole().0.iter().product::<f64>().ln() + exponent as f64 * std::f64::consts::LN_2
     }
 }
 

@@ -2,8 +2,10 @@
 
 mod lanes;
 mod prior;
+mod rates;
 mod ratios;
 
 pub(crate) use lanes::{EXP_RANGE, Lanes, LogSum, WIDTH};
-pub(crate) use prior::Prior;
-pub(crate) use ratios::{Rates, Ratios};
+pub(crate) use prior::{Knowledge, Prior};
+pub(crate) use rates::{Rates, expectations};
+pub(crate) use ratios::Ratios;

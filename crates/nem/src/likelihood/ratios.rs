@@ -4,31 +4,14 @@
 //! ln P(D | Φ) = c + Σₑ ln( 1/(n+1) · [1 + Σₛ exp(Σₚ Φ[p,s] R[e,p])] )
 //! ```
 //!
-//! The leading 1 is the null attachment. Without it the prior is 1/n.
+//! The leading 1 is the null attachment. Without it the prior is 1/n. Estimated rates give it a weight w in place of
+//! 1, and the prior is then 1/(n+w).
 
 use perturbine_runtime::vectorised;
 
-use super::{Lanes, LogSum, WIDTH};
+use super::{Lanes, LogSum, Rates, WIDTH};
 use crate::data::{Cells, Effects, Tally};
 use crate::graph::Graph;
-
-/// The false-positive rate of each perturbation, and the false-negative rate of all.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Rates {
-    pub(crate) alphas: Vec<f64>,
-    pub(crate) beta: f64,
-}
-
-impl Rates {
-    pub(crate) fn shared(genes: usize, alpha: f64, beta: f64) -> Self {
-        Self { alphas: vec![alpha; genes], beta }
-    }
-
-    pub(crate) fn mean_alpha(&self) -> f64 {
-        // Summing differences returns a shared rate exactly.
-        self.alphas[0] + self.alphas.iter().map(|alpha| alpha - self.alphas[0]).sum::<f64>() / self.alphas.len() as f64
-    }
-}
 
 /// R, column by column. Columns are padded with zeros, which score the same under every graph.
 #[derive(Clone, Debug)]
@@ -38,33 +21,51 @@ pub(crate) struct Ratios {
     values: Vec<Lanes>,
     /// c, the log-likelihood if no effect were expected anywhere.
     constant: f64,
-    pub(crate) null: bool,
+    /// The null attachment's weight, where each gene's is 1. It is 0 if there is none.
+    pub(crate) null: f64,
 }
 
 impl Ratios {
-    /// Counts need `rates`; log odds are taken as they are.
+    /// Counts need `rates`. Log odds without them are taken as they are.
     pub(crate) fn new(effects: &Effects, rates: Option<&Rates>, null: bool) -> Self {
-        let (genes, rows) = (effects.genes().len(), effects.effects().len());
-        match &effects.cells {
-            Cells::LogOdds(cells) => Self::from_fn(rows, genes, null, |effect, gene| cells[effect * genes + gene]),
-            Cells::Counts(cells) => {
-                let Rates { alphas, beta } = rates.expect("counts come with rates");
-                let expected = [(1.0 - beta).ln(), beta.ln()];
-                let unexpected: Vec<_> = alphas.iter().map(|alpha| [alpha.ln(), (1.0 - alpha).ln()]).collect();
+        match (&effects.cells, rates) {
+            (Cells::LogOdds(cells), None) => {
+                let genes = effects.genes().len();
+                Self::from_fn(effects.effects().len(), genes, null, |effect, gene| cells[effect * genes + gene])
+            }
+            // ln(chance · eᴿ + 1 − chance), without overflow.
+            (Cells::LogOdds(cells), Some(rates)) => Self::with_rates(cells, rates, null, |odds, [one, zero]| {
+                (one + odds).max(zero) + (-(one + odds - zero).abs()).exp().ln_1p()
+            }),
+            (Cells::Counts(cells), rates) => {
                 let log =
                     |tally: Tally, [one, zero]: [f64; 2]| f64::from(tally.ones) * one + f64::from(tally.zeros) * zero;
-                let ratio = |effect: usize, gene: usize| {
-                    let tally = cells[effect * genes + gene];
-                    log(tally, expected) - log(tally, unexpected[gene])
-                };
-                let row =
-                    |row: &[Tally]| row.iter().zip(&unexpected).map(|(&tally, &logs)| log(tally, logs)).sum::<f64>();
-                Self { constant: cells.chunks(genes).map(row).sum(), ..Self::from_fn(rows, genes, null, ratio) }
+                Self::with_rates(cells, rates.expect("counts come with rates"), null, log)
             }
         }
     }
 
-    pub(crate) fn from_fn(effects: usize, genes: usize, null: bool, ratio: impl Fn(usize, usize) -> f64) -> Self {
+    /// `log` gives a cell's log-likelihood from the log chances of a 1 and of a 0.
+    fn with_rates<T: Copy>(cells: &[T], rates: &Rates, null: bool, log: impl Fn(T, [f64; 2]) -> f64) -> Self {
+        let genes = rates.alphas.len();
+        let expected = [(1.0 - rates.beta).ln(), rates.beta.ln()];
+        let unexpected: Vec<_> = rates.alphas.iter().map(|alpha| [alpha.ln(), (1.0 - alpha).ln()]).collect();
+        let mut constants = vec![0.0; genes];
+        let ratios = Self::from_fn(cells.len() / genes, genes, null, |effect, gene| {
+            let (cell, background) =
+                (cells[effect * genes + gene], log(cells[effect * genes + gene], unexpected[gene]));
+            constants[gene] += background;
+            log(cell, expected) - background
+        });
+        Self { constant: constants.iter().sum(), null: ratios.null * rates.null_weight, ..ratios }
+    }
+
+    pub(crate) fn from_fn(
+        effects: usize,
+        genes: usize,
+        null: bool,
+        mut ratio: impl FnMut(usize, usize) -> f64,
+    ) -> Self {
         let blocks = effects.div_ceil(WIDTH);
         let mut values = vec![Lanes::ZERO; genes * blocks];
         for block in 0..blocks {
@@ -74,7 +75,7 @@ impl Ratios {
                 }
             }
         }
-        Self { genes, effects, values, constant: 0.0, null }
+        Self { genes, effects, values, constant: 0.0, null: null.into() }
     }
 
     /// Some effects and genes alone, with no null attachment.
@@ -108,6 +109,20 @@ impl Ratios {
         self.column(gene)[effect / WIDTH].0[effect % WIDTH]
     }
 
+    /// Σ R[e,p] over the given genes p.
+    pub(crate) fn sum_of(&self, genes: impl Iterator<Item = usize>) -> Vec<Lanes> {
+        let mut sums = vec![Lanes::ZERO; self.blocks()];
+        vectorised(
+            #[inline(always)]
+            || {
+                for gene in genes {
+                    sums.iter_mut().zip(self.column(gene)).for_each(|(sum, &ratio)| *sum += ratio);
+                }
+            },
+        );
+        sums
+    }
+
     /// Σ |R|, which bounds the difference between any two scores.
     pub(crate) fn mass(&self) -> f64 {
         self.values.iter().fold(Lanes::ZERO, |sum, &value| sum + value.max(Lanes::ZERO - value)).sum()
@@ -115,7 +130,7 @@ impl Ratios {
 
     /// ln P(D | Φ), in O(effects · relations) time.
     pub(crate) fn log_likelihood(&self, order: &Graph) -> f64 {
-        let places = (self.genes + usize::from(self.null)) as f64;
+        let places = self.genes as f64 + self.null;
         self.constant + self.fit(order) - (self.blocks() * WIDTH) as f64 * places.ln()
     }
 
@@ -172,21 +187,15 @@ impl Ratios {
         sums
     }
 
-    /// The null attachment's S: 0, or −∞ if there is none.
-    #[inline(always)]
-    pub(crate) fn null_sum(&self) -> Lanes {
-        Lanes::splat(if self.null { 0.0 } else { f64::NEG_INFINITY })
-    }
-
     /// For a block of effects, the largest S, and Σₛ exp(S − largest).
     #[inline(always)]
     fn peak_and_total(&self, sums: &[Lanes], block: usize) -> (Lanes, Lanes) {
         let row = sums[block..].iter().step_by(self.blocks());
-        let mut peak = self.null_sum();
+        let mut peak = Lanes::splat(if self.null > 0.0 { 0.0 } else { f64::NEG_INFINITY });
         for &sum in row.clone() {
             peak = peak.max(sum);
         }
-        let mut total = (self.null_sum() - peak).exp();
+        let mut total = Lanes::splat(self.null) * (Lanes::ZERO - peak).exp();
         for &sum in row {
             total += (sum - peak).exp();
         }

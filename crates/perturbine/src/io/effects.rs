@@ -1,22 +1,44 @@
-//! Matrices with a row for each effect and a column for each experiment.
+//! What perturbations caused: a matrix with a column for each experiment, or a long table of differential expression.
 
 use std::path::Path;
 
 use perturbine_runtime::Job;
 
 use super::table::Table;
-use crate::nem::{self, Data, Effects, EffectsBuilder, Measurements};
+use crate::nem::{self, DataOptions, DifferentialBuilder, Effects, EffectsBuilder, Measurements};
 use crate::{Error, Runtime};
 
-/// Reads a matrix of the given kind, summing replicates as it goes.
+/// Reads a matrix, summing replicates as it goes, or a long table if the header names a fold change and a p-value.
 ///
 /// # Errors
-/// If the file cannot be read, or a value cannot be of that kind.
-pub fn read_effects(path: impl AsRef<Path>, data: Data, runtime: &Runtime) -> Result<Effects, Error> {
+/// If the file cannot be read, or a value cannot be of the declared kind.
+pub fn read_effects(path: impl AsRef<Path>, options: &DataOptions, runtime: &Runtime) -> Result<Effects, Error> {
     let path = path.as_ref();
     runtime.run(|job| {
-        let builder = read_matrix(job, path, |columns| EffectsBuilder::new(data, columns), EffectsBuilder::push)?;
-        builder.finish().map_err(|error| Error::file(path, None, error))
+        job.begin("reading", 0);
+        let mut table = Table::open(path)?;
+        let effects = match DifferentialBuilder::find_columns(&table.require_header()?, options.data) {
+            Some([perturbation, gene, change, p_value]) => {
+                let mut builder = DifferentialBuilder::new(options)?;
+                table.for_each(job, |row| {
+                    Ok(builder.push(
+                        row.text(perturbation),
+                        row.text(gene),
+                        row.number(change)?,
+                        row.number(p_value)?,
+                    )?)
+                })?;
+                builder.finish()
+            }
+            None => read_matrix(
+                job,
+                &mut table,
+                |columns| EffectsBuilder::new(options.data, columns),
+                EffectsBuilder::push,
+            )?
+            .finish(),
+        };
+        effects.map_err(|error| table.error(error))
     })
 }
 
@@ -26,17 +48,17 @@ pub fn read_effects(path: impl AsRef<Path>, data: Data, runtime: &Runtime) -> Re
 /// If the file cannot be read.
 pub fn read_measurements(path: impl AsRef<Path>, runtime: &Runtime) -> Result<Measurements, Error> {
     let path = path.as_ref();
-    runtime.run(|job| read_matrix(job, path, |columns| Ok(Measurements::new(columns)), Measurements::push))
+    runtime.run(|job| {
+        read_matrix(job, &mut Table::open(path)?, |columns| Ok(Measurements::new(columns)), Measurements::push)
+    })
 }
 
 fn read_matrix<T>(
     job: Job,
-    path: &Path,
+    table: &mut Table,
     start: impl FnOnce(&[String]) -> Result<T, nem::Error>,
     push: impl Fn(&mut T, &str, &[f64]) -> Result<(), nem::Error>,
 ) -> Result<T, Error> {
-    job.begin("reading", 0);
-    let mut table = Table::open(path)?;
     let header = table.require_header()?;
     let mut matrix = start(header.get(1..).unwrap_or_default()).map_err(|error| table.error(error))?;
     let mut values = Vec::new();

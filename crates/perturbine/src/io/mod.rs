@@ -8,10 +8,12 @@ mod labels;
 mod network;
 mod output;
 mod phenotypes;
+mod relations;
 mod screen;
 mod table;
 
 pub use effects::{read_effects, read_measurements};
 pub use output::write_report;
+pub use relations::{read_graph, read_prior};
 pub use screen::{ScreenFiles, read_network, read_profiles};
 pub use table::MAX_LINE_BYTES;

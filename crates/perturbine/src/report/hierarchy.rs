@@ -1,30 +1,67 @@
-//! The tables of a hierarchy.
+//! The tables of a hierarchy, of graphs' scores, and of discretised data.
 
 use itertools::Itertools;
 
+use super::graph::{groups, pairs};
 use super::{Report, Table};
 use crate::Runtime;
-use crate::graph::Hierarchy;
-use crate::nem::{Attachment, Discretised, Inference};
+use crate::nem::{Attachment, Discretised, GraphScore, Inference, Options};
+
+/// The table of attachment probabilities leaves out the smaller ones.
+const LEAST_PROBABILITY: f64 = 0.01;
 
 impl Report {
-    /// The tables `relations`, `groups`, `hierarchy` and `attachments`, and the graph as DOT.
+    /// The tables `relations`, `groups`, `hierarchy`, `attachments`, `attachment_probabilities`, `calls` and `layout`,
+    /// and the graph as DOT and SVG. Where they apply, also `pairs` and `sensitivity`.
     pub fn of_inference(inference: &Inference, runtime: &Runtime) -> Self {
-        let Inference { genes, graph, hierarchy, .. } = inference;
-        let names = hierarchy.group_names(genes);
-        let all = (0..genes.len()).cartesian_product(0..genes.len()).filter(|(a, b)| a != b).collect_vec();
-        let frequencies = inference.frequencies.as_ref().map(|shares| {
-            pairs("pairs", genes, &all).numbers("frequency", all.iter().map(|(a, b)| shares[a * genes.len() + b]))
-        });
-        let mut report = Self::new("nem", runtime.seed(), &inference.options)
-            .with([pairs("relations", genes, &graph.edges().collect_vec()), groups(hierarchy, genes)])
-            .with([pairs("hierarchy", &names, &hierarchy.edges), attachments(&inference.attachments, &names)])
-            .with(frequencies)
+        let Inference { genes, graph, hierarchy, perturbations, .. } = inference;
+        let (names, support) = (hierarchy.group_names(genes), inference.edge_support());
+        let members = hierarchy.groups.iter().flatten().map(|&gene| &perturbations[gene]);
+        let groups = groups(hierarchy, genes)
+            .counts("effects", members.clone().map(|gene| gene.effects))
+            .counts("placed", members.clone().map(|gene| gene.placed.into()))
+            .optional("alpha", members.map(|gene| gene.alpha).collect::<Option<Vec<_>>>());
+        let has_measures = measures(inference).iter().any(|(_, values)| values.is_some());
+        let all_pairs = || (0..genes.len()).cartesian_product(0..genes.len()).filter(|(a, b)| a != b).collect_vec();
+        let unplaced =
+            genes.iter().zip(perturbations).filter(|(_, gene)| !gene.placed).map(|(name, _)| name).collect_vec();
+
+        Self::new("nem", runtime.seed(), &inference.options)
+            .with([measured("relations", inference, &graph.edges().collect_vec()), groups])
+            .with([pairs("hierarchy", &names, &hierarchy.edges).optional("support", support.clone())])
+            .with(attachments(&inference.attachments, &names))
+            .with([calls(inference)])
+            .with(has_measures.then(|| measured("pairs", inference, &all_pairs())))
+            .with((!inference.sensitivity.is_empty()).then(|| sensitivity(inference)))
+            .drawn(hierarchy, genes, support.as_deref())
             .state("log_likelihood", inference.log_likelihood)
             .state("alpha", inference.alpha)
-            .state("beta", inference.beta);
-        report.documents.push(("hierarchy.dot", hierarchy.to_dot(genes, None)));
-        report
+            .state("beta", inference.beta)
+            .state("rates_estimated", inference.relation_cost > 0.0)
+            .state("relation_cost", inference.relation_cost)
+            .state("prior_relations", inference.options.prior.len())
+            .state("hierarchy_found", inference.has_hierarchy())
+            .state("relations", graph.edge_count())
+            .state("unplaced", unplaced)
+            .state("input", inference.account)
+            .state("notes", &inference.notes)
+    }
+
+    /// The table `scores`, which compares each named graph with the first.
+    pub fn of_scores(scores: &[(String, GraphScore)], options: &Options, runtime: &Runtime) -> Self {
+        let each = scores.iter().map(|(_, score)| score);
+        let table = Table::new("scores")
+            .text("graph", scores.iter().map(|(name, _)| name))
+            .numbers("log_likelihood", each.clone().map(|score| score.log_likelihood))
+            .numbers("lead", each.clone().map(|score| score.log_likelihood - scores[0].1.log_likelihood))
+            .counts("relations", each.clone().map(|score| score.graph.edge_count()))
+            .counts("shared", each.clone().map(|score| score.graph.shared_edges(&scores[0].1.graph)))
+            .optional("alpha", each.clone().map(|score| score.alpha).collect::<Option<Vec<_>>>())
+            .optional("beta", each.map(|score| score.beta).collect::<Option<Vec<_>>>());
+        let Options { alpha, beta, null, min_experiments, .. } = options;
+        let options =
+            serde_json::json!({"alpha": alpha, "beta": beta, "null": *null, "min_experiments": min_experiments});
+        Self::new("score", runtime.seed(), options).with([table])
     }
 
     /// The table `effects`, which [`crate::nem()`] takes, with the error rates in the summary.
@@ -44,24 +81,60 @@ impl Report {
     }
 }
 
-pub(super) fn pairs(name: &str, nodes: &[String], pairs: &[(usize, usize)]) -> Table {
-    Table::new(name)
-        .text("upstream", pairs.iter().map(|&(upper, _)| &nodes[upper]))
-        .text("downstream", pairs.iter().map(|&(_, lower)| &nodes[lower]))
+fn measures(inference: &Inference) -> [(&str, &Option<Vec<f64>>); 3] {
+    [("support", &inference.support), ("probability", &inference.probabilities), ("frequency", &inference.frequencies)]
 }
 
-fn groups(hierarchy: &Hierarchy, genes: &[String]) -> Table {
-    let (members, names) = (hierarchy.groups.concat(), hierarchy.group_names(genes));
-    Table::new("groups")
-        .text("gene", members.iter().map(|&gene| &genes[gene]))
-        .text("group", members.iter().map(|&gene| &names[hierarchy.group_of[gene]]))
-        .counts("level", members.iter().map(|&gene| hierarchy.levels[hierarchy.group_of[gene]]))
+/// Pairs of genes, with all that is known of each.
+fn measured(name: &str, inference: &Inference, chosen: &[(usize, usize)]) -> Table {
+    let shared = chosen.iter().map(|&(a, b)| inference.shared_effects(a, b));
+    let table = pairs(name, &inference.genes, chosen).counts("shared_effects", shared);
+    measures(inference).into_iter().fold(table, |table, (name, values)| {
+        table.optional(
+            name,
+            values.as_ref().map(|values| chosen.iter().map(|(a, b)| values[a * inference.genes.len() + b])),
+        )
+    })
 }
 
-fn attachments(attachments: &[Attachment], groups: &[String]) -> Table {
-    let best = attachments.iter().map(Attachment::best).collect_vec();
-    Table::new("attachments")
-        .text("effect", attachments.iter().map(|attachment| &attachment.effect))
-        .text("group", best.iter().map(|(group, _)| group.map_or("", |group| &groups[group])))
-        .numbers("probability", best.iter().map(|&(_, probability)| probability))
+/// Each effect's best place, and all its likely ones. An empty group stands for no gene.
+fn attachments(attachments: &[Attachment], groups: &[String]) -> [Table; 2] {
+    let table = |name: &str, rows: Vec<(&String, Option<usize>, f64)>| {
+        Table::new(name)
+            .text("effect", rows.iter().map(|row| row.0))
+            .text("group", rows.iter().map(|row| row.1.and_then(|group| groups.get(group)).map_or("", String::as_str)))
+            .numbers("probability", rows.iter().map(|row| row.2))
+    };
+    let best = attachments.iter().map(|attachment| (&attachment.effect, attachment.best().0, attachment.best().1));
+    let all = attachments.iter().flat_map(|Attachment { effect, probabilities, .. }| {
+        probabilities.iter().enumerate().map(move |(group, &probability)| (effect, Some(group), probability))
+    });
+    [
+        table("attachments", best.collect()),
+        table("attachment_probabilities", all.filter(|row| row.2 >= LEAST_PROBABILITY).collect()),
+    ]
+}
+
+/// The effects that each gene shows. Effects may share a name, so `row` gives the place in `attachments`.
+fn calls(inference: &Inference) -> Table {
+    let calls = (0..inference.genes.len())
+        .flat_map(|gene| inference.effects_of(gene).map(move |effect| (gene, effect)))
+        .collect_vec();
+    Table::new("calls")
+        .text("gene", calls.iter().map(|&(gene, _)| &inference.genes[gene]))
+        .text("effect", calls.iter().map(|&(_, effect)| &inference.attachments[effect].effect))
+        .counts("row", calls.iter().map(|&(_, effect)| effect + 1))
+}
+
+fn sensitivity(inference: &Inference) -> Table {
+    let grid = inference.sensitivity.iter();
+    // With nothing claimed nothing is wrong, and with nothing to find nothing is missed.
+    let share = |part: usize, whole: usize| if whole == 0 { 1.0 } else { part as f64 / whole as f64 };
+    Table::new("sensitivity")
+        .numbers("alpha", grid.clone().map(|point| point.alpha))
+        .numbers("beta", grid.clone().map(|point| point.beta))
+        .numbers("log_likelihood", grid.clone().map(|point| point.log_likelihood))
+        .counts("relations", grid.clone().map(|point| point.relations))
+        .numbers("precision", grid.clone().map(|point| share(point.shared, point.relations)))
+        .numbers("recall", grid.map(|point| share(point.shared, inference.graph.edge_count())))
 }

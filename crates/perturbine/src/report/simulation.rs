@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::hierarchy::pairs;
+use super::graph::pairs;
 use super::{Report, Table};
 use crate::netprior::{Labels, Network};
 use crate::{Runtime, nem, netprior};

@@ -38,6 +38,10 @@ impl Table {
         self.numbers(name, values.into_iter().map(|count| count as f64))
     }
 
+    pub(super) fn optional(self, name: &str, values: Option<impl IntoIterator<Item = f64>>) -> Self {
+        values.into_iter().fold(self, |table, values| table.numbers(name, values))
+    }
+
     /// A column of row names, then one column for each of `columns`.
     pub(super) fn matrix<'a>(
         self,

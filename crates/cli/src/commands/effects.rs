@@ -1,0 +1,49 @@
+//! The arguments that `nem` and `score` share.
+
+use std::path::PathBuf;
+
+use clap::{ArgAction, Args};
+use perturbine::nem::{Data, DataOptions, Effects, Options};
+use perturbine::{Error, Runtime, io};
+
+use super::choice;
+
+#[derive(Args)]
+pub(super) struct Experiments {
+    /// A column of effects, then one column for each experiment, named by its perturbed gene; or a long table of
+    /// perturbation, gene, log fold change and p-value
+    #[arg(long, value_name = "FILE")]
+    pub(super) effects: PathBuf,
+    /// What a matrix holds, or what a long table is turned into
+    #[arg(long, default_value_t, value_parser = choice::<Data>())]
+    data: Data,
+    /// The false-positive rate of binary data [default: estimated]
+    #[arg(long)]
+    alpha: Option<f64>,
+    /// The false-negative rate of binary data [default: estimated]
+    #[arg(long)]
+    beta: Option<f64>,
+    /// Attach every effect to some gene, as the paper does
+    #[arg(long = "no-null", action = ArgAction::SetFalse)]
+    null: bool,
+    /// Leave out effects seen in fewer experiments
+    #[arg(long, default_value_t = Options::default().min_experiments)]
+    min_experiments: usize,
+    /// An effect has a p-value of at most this; an adjusted one is used if there is one
+    #[arg(long, default_value_t = DataOptions::default().max_p_value, help_heading = "Long tables")]
+    max_p_value: f64,
+    /// An effect has a log fold change at least this far from 0
+    #[arg(long, default_value_t = DataOptions::default().min_log_fold_change, help_heading = "Long tables")]
+    min_log_fold_change: f64,
+}
+
+impl Experiments {
+    /// The data, and the options that decide a graph's score.
+    pub(super) fn read(&self, runtime: &Runtime) -> Result<(Effects, Options), Error> {
+        let reading = options!(DataOptions, self; data, max_p_value, min_log_fold_change);
+        Ok((
+            io::read_effects(&self.effects, &reading, runtime)?,
+            options!(Options, self; alpha, beta, null, min_experiments),
+        ))
+    }
+}

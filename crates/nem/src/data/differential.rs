@@ -1,0 +1,192 @@
+//! Long tables of differential expression, as DESeq2, edgeR and limma give them.
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use perturbine_runtime::BadOption;
+use serde::{Deserialize, Serialize};
+
+use super::{Data, Effects, EffectsBuilder, MAX_CELLS, MAX_PERTURBATIONS};
+use crate::Error;
+
+const PERTURBATIONS: [&str; 8] =
+    ["perturbation", "perturbed", "knockdown", "knockout", "target", "contrast", "comparison", "condition"];
+const GENES: [&str; 8] = ["effect", "gene", "geneid", "genename", "genesymbol", "symbol", "feature", "id"];
+const FOLD_CHANGES: [&str; 7] =
+    ["log2foldchange", "logfoldchange", "logfc", "log2fc", "avglog2fc", "lfc", "foldchange"];
+const RAW_P: [&str; 3] = ["pvalue", "pval", "p"];
+const ADJUSTED_P: [&str; 7] = ["padj", "fdr", "adjpval", "pvaladj", "adjustedpvalue", "qvalue", "qval"];
+
+/// How values become [`Effects`]. The thresholds concern only long tables that are made binary.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DataOptions {
+    /// What a matrix holds, or what a long table is turned into.
+    pub data: Data,
+    /// An effect has a p-value of at most this,
+    pub max_p_value: f64,
+    /// and a log fold change at least this far from 0, in either direction.
+    pub min_log_fold_change: f64,
+}
+
+impl Default for DataOptions {
+    fn default() -> Self {
+        Self { data: Data::default(), max_p_value: 0.05, min_log_fold_change: 0.5 }
+    }
+}
+
+/// Collects a row for each perturbation and gene, in any order.
+///
+/// A pair without a row is a missing value. But if no p-value is above one half, the table has been filtered down to
+/// its significant rows, and such a pair is no effect.
+#[derive(Clone, Debug)]
+pub struct DifferentialBuilder {
+    options: DataOptions,
+    perturbations: IndexSet<Box<str>, foldhash::fast::RandomState>,
+    genes: IndexSet<Box<str>, foldhash::fast::RandomState>,
+    /// Gene, perturbation and value.
+    cells: Vec<(u32, u32, f64)>,
+    largest_p: f64,
+}
+
+impl DifferentialBuilder {
+    /// The places of the perturbation, gene, log fold change and p-value in a header, or `None` if it is not that of
+    /// a long table. Thresholds prefer an adjusted p-value, and a mixture a raw one.
+    pub fn find_columns<S: AsRef<str>>(header: &[S], data: Data) -> Option<[usize; 4]> {
+        let plain = header
+            .iter()
+            .map(|name| name.as_ref().to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""))
+            .collect_vec();
+        let find = |names: &[&str]| names.iter().find_map(|name| plain.iter().position(|column| column == name));
+        let (raw, adjusted) = (find(&RAW_P), find(&ADJUSTED_P));
+        let p_value = if data == Data::Binary { adjusted.or(raw) } else { raw.or(adjusted) }?;
+        let (named, gene) = (find(&PERTURBATIONS), find(&GENES));
+        let perturbation = named.unwrap_or(usize::from(gene == Some(0)));
+        Some([perturbation, gene.unwrap_or(usize::from(perturbation == 0)), find(&FOLD_CHANGES)?, p_value])
+    }
+
+    /// Starts a table that becomes binary by the thresholds, or stays continuous as p-values.
+    ///
+    /// # Errors
+    /// If a threshold is out of range, or log odds are asked for.
+    pub fn new(options: &DataOptions) -> Result<Self, Error> {
+        let DataOptions { data, max_p_value: p, min_log_fold_change: change } = *options;
+        BadOption::unless(
+            data != Data::LogOdds,
+            "data",
+            data,
+            "binary or p-values for a table of differential expression",
+        )?;
+        BadOption::unless(p > 0.0 && p <= 1.0, "max_p_value", p, "above 0 and at most 1")?;
+        BadOption::unless(
+            change.is_finite() && change >= 0.0,
+            "min_log_fold_change",
+            change,
+            "finite and not negative",
+        )?;
+        let (perturbations, genes, cells, largest_p) = Default::default();
+        Ok(Self { options: options.clone(), perturbations, genes, cells, largest_p })
+    }
+
+    /// Adds a row, in which NaN is a missing value.
+    ///
+    /// # Errors
+    /// If the p-value is not between 0 and 1, or the table is past a limit.
+    pub fn push(&mut self, perturbation: &str, gene: &str, log_fold_change: f64, p_value: f64) -> Result<(), Error> {
+        let refuse = |expected| Error::Value {
+            effect: gene.into(),
+            perturbation: perturbation.into(),
+            value: p_value,
+            expected,
+        };
+        Data::PValues.check(p_value).map_err(refuse)?;
+        let number = |names: &mut IndexSet<Box<str>, _>, name: &str| {
+            names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.into()).0)
+        };
+        let (row, column) = (number(&mut self.genes, gene), number(&mut self.perturbations, perturbation));
+        Error::unless_within("perturbations", self.perturbations.len(), MAX_PERTURBATIONS)?;
+        Error::unless_within(
+            "effects times perturbations",
+            (self.genes.len() * self.perturbations.len()).max(self.cells.len()),
+            MAX_CELLS,
+        )?;
+        let value = match self.options.data {
+            Data::Binary if p_value.is_nan() || log_fold_change.is_nan() => f64::NAN,
+            Data::Binary => f64::from(
+                p_value <= self.options.max_p_value && log_fold_change.abs() >= self.options.min_log_fold_change,
+            ),
+            _ => p_value,
+        };
+        self.cells.push((row as u32, column as u32, value));
+        self.largest_p = self.largest_p.max(p_value);
+        Ok(())
+    }
+
+    /// The finished data, with its perturbations sorted by name.
+    ///
+    /// # Errors
+    /// If there are no rows, a pair has two, or a filtered table is to stay continuous.
+    pub fn finish(mut self) -> Result<Effects, Error> {
+        self.cells.sort_unstable_by_key(|&(row, column, _)| (row, column));
+        if let Some((cell, _)) = self.cells.iter().tuple_windows().find(|(a, b)| (a.0, a.1) == (b.0, b.1)) {
+            let (gene, perturbation) =
+                (self.genes[cell.0 as usize].to_string(), self.perturbations[cell.1 as usize].to_string());
+            return Err(Error::RepeatedRow { gene, perturbation });
+        }
+        let absent = match self.largest_p <= 0.5 && self.cells.len() < self.genes.len() * self.perturbations.len() {
+            true if self.options.data == Data::Binary => 0.0,
+            true => {
+                return Err(Error::Usage(
+                    "this table lists only significant rows, but a mixture needs all the p-values",
+                ));
+            }
+            false => f64::NAN,
+        };
+        let order = (0..self.perturbations.len()).sorted_by_key(|&column| &self.perturbations[column]).collect_vec();
+        let mut builder = EffectsBuilder::new(
+            self.options.data,
+            &order.iter().map(|&column| &self.perturbations[column]).collect_vec(),
+        )?;
+        for cells in self.cells.chunk_by(|a, b| a.0 == b.0) {
+            let mut row = vec![absent; order.len()];
+            cells.iter().for_each(|&(_, column, value)| row[column as usize] = value);
+            builder.push(&self.genes[cells[0].0 as usize], &order.iter().map(|&column| row[column]).collect_vec())?;
+        }
+        builder.finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn effects(rows: &[(&str, &str, f64, f64)]) -> Result<Effects, Error> {
+        let mut builder = DifferentialBuilder::new(&DataOptions::default())?;
+        rows.iter().try_for_each(|&(perturbation, gene, change, p)| builder.push(perturbation, gene, change, p))?;
+        builder.finish()
+    }
+
+    #[test]
+    fn each_tools_columns_are_found() {
+        let find = |header: &str, data| DifferentialBuilder::find_columns(&header.split(' ').collect_vec(), data);
+        let deseq = "gene baseMean log2FoldChange lfcSE stat pvalue padj perturbation";
+        assert_eq!((find(deseq, Data::Binary), find(deseq, Data::PValues)), (Some([7, 0, 2, 6]), Some([7, 0, 2, 5])));
+        assert_eq!(find("ko probe logFC logCPM PValue FDR", Data::Binary), Some([0, 1, 2, 5]));
+        assert_eq!(find("contrast ID logFC AveExpr t P.Value adj.P.Val B", Data::PValues), Some([0, 1, 2, 5]));
+        assert_eq!(find("effect rel key p", Data::Binary), None);
+    }
+
+    #[test]
+    fn both_thresholds_count_and_an_absent_pair_is_missing_unless_the_table_was_filtered() {
+        let full = effects(&[("b", "x", -2.0, 0.01), ("a", "x", 0.1, 0.01), ("a", "y", 3.0, 0.9)]).unwrap();
+        assert_eq!([(0, 0), (0, 1), (1, 0)].map(|(effect, gene)| full.sightings(effect, gene)), [0, 1, 0]);
+        assert_eq!(full.missing(), 1);
+        assert_eq!(effects(&[("a", "x", 2.0, 0.01), ("b", "y", 2.0, 0.01)]).unwrap().missing(), 0);
+    }
+
+    #[test]
+    fn repeated_rows_and_impossible_p_values_are_refused() {
+        assert!(matches!(effects(&[("a", "x", 1.0, 0.1), ("a", "x", 2.0, 0.1)]), Err(Error::RepeatedRow { .. })));
+        assert!(matches!(effects(&[("a", "x", 1.0, 1.5)]), Err(Error::Value { .. })));
+    }
+}

@@ -1,0 +1,149 @@
+//! The error rates, and their estimation for a given graph.
+//!
+//! Log odds get rates too: they are then the evidence about a hidden call of 0 or 1, which errs as binary data does.
+
+use perturbine_runtime::{Job, vectorised};
+use rayon::prelude::*;
+
+use super::{Lanes, Ratios, WIDTH};
+use crate::Error;
+use crate::data::{Cells, Effects};
+use crate::graph::Graph;
+
+/// A larger β would let "expected" mean no more than "a little more often", which any two columns can fit. A larger α
+/// would explain away the gene at the top, which shows nearly every effect.
+const MAX_RATE: f64 = 0.5;
+/// Each rate has this many pseudo-observations.
+const PSEUDOCOUNT: f64 = 4.0;
+const TYPICAL_ALPHA: f64 = 0.05;
+const TYPICAL_BETA: f64 = 0.25;
+
+/// The false-positive rate of each perturbation, and the false-negative rate of all.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Rates {
+    pub(crate) alphas: Vec<f64>,
+    pub(crate) beta: f64,
+    /// The null attachment's prior weight, where each gene's is 1. In a genome-wide matrix most effects respond to
+    /// nothing. Spread evenly over the genes, each of them would speak against every relation.
+    pub(crate) null_weight: f64,
+}
+
+impl Rates {
+    pub(crate) fn shared(genes: usize, alpha: f64, beta: f64) -> Self {
+        Self { alphas: vec![alpha; genes], beta, null_weight: 1.0 }
+    }
+
+    /// A starting point that takes most of each column's ones to be real.
+    pub(crate) fn hopeful(effects: &Effects) -> Self {
+        let alpha = |gene| {
+            let [ones, zeros] = totals(effects, gene, TYPICAL_ALPHA, |_| 1.0);
+            TYPICAL_ALPHA.min(0.5 * (ones + 1.0) / (ones + zeros + 2.0))
+        };
+        let genes = 0..effects.genes().len();
+        let is_seen = |&effect: &usize| genes.clone().any(|gene| effects.sightings(effect, gene) > 0);
+        let seen = (0..effects.effects().len()).filter(is_seen).count();
+        Self { alphas: genes.map(alpha).collect(), beta: TYPICAL_BETA, null_weight: null_weight(effects, seen as f64) }
+    }
+
+    pub(crate) fn mean_alpha(&self) -> f64 {
+        // Summing differences returns a shared rate exactly.
+        self.alphas[0] + self.alphas.iter().map(|alpha| alpha - self.alphas[0]).sum::<f64>() / self.alphas.len() as f64
+    }
+
+    /// The rates that best suit `graph`, by expectation maximisation from these.
+    pub(crate) fn fitted(mut self, job: Job, effects: &Effects, graph: &Graph, null: bool) -> Result<Self, Error> {
+        for _ in 0..30 {
+            job.check()?;
+            let next = self.step(effects, graph, null);
+            let change = std::mem::replace(&mut self, next).distance(&self);
+            if change < 3e-4 {
+                break;
+            }
+        }
+        Ok(self)
+    }
+
+    /// The largest relative difference: in β, in the null weight, or in the α on average.
+    pub(crate) fn distance(&self, other: &Self) -> f64 {
+        let relative = |a: f64, b: f64| (a - b).abs() / a.max(b);
+        let alphas: f64 = self.alphas.iter().zip(&other.alphas).map(|(&a, &b)| relative(a, b)).sum();
+        relative(self.beta, other.beta)
+            .max(relative(self.null_weight, other.null_weight))
+            .max(alphas / self.alphas.len() as f64)
+    }
+
+    /// The share of the effects that belong to no gene.
+    pub(crate) fn null_share(&self) -> f64 {
+        self.null_weight / (self.null_weight + self.alphas.len() as f64)
+    }
+
+    fn step(&self, effects: &Effects, graph: &Graph, null: bool) -> Self {
+        let ratios = Ratios::new(effects, Some(self), null);
+        let (posteriors, blocks) = (ratios.posteriors(graph), ratios.blocks());
+        let expected = expectations(&posteriors, graph);
+        // The rows that pad each column have their prior for a posterior.
+        let padding = (blocks * WIDTH - ratios.effects()) as f64 / (1.0 + ratios.null / ratios.genes() as f64);
+        let attached = posteriors.iter().fold(Lanes::ZERO, |sum, &chance| sum + chance).sum() - padding;
+        let count = |(gene, &alpha): (usize, &f64)| {
+            let chance = |effect: usize| expected[gene * blocks + effect / WIDTH].0[effect % WIDTH].min(1.0);
+            (
+                totals(effects, gene, alpha, |effect| 1.0 - chance(effect)),
+                totals(effects, gene, 1.0 - self.beta, chance),
+            )
+        };
+        let (unexpected, expected): (Vec<_>, Vec<_>) = self.alphas.par_iter().enumerate().map(count).unzip();
+        let pool =
+            |counts: &[[f64; 2]]| counts.iter().fold([0.0; 2], |sum, count| [sum[0] + count[0], sum[1] + count[1]]);
+        let rate =
+            |wrong: f64, right: f64, typical: f64| (wrong + PSEUDOCOUNT * typical) / (wrong + right + PSEUDOCOUNT);
+
+        let ([seen, missed], [spurious, quiet]) = (pool(&expected), pool(&unexpected));
+        let (beta, pooled) = (rate(missed, seen, TYPICAL_BETA).min(MAX_RATE), rate(spurious, quiet, TYPICAL_ALPHA));
+
+        // Weak log odds need a high rate of hidden ones to account for even a modest share of positive values.
+        let most = if matches!(effects.cells, Cells::Counts(_)) { MAX_RATE } else { 1.0 };
+        let alphas = unexpected.iter().map(|&[spurious, quiet]| rate(spurious, quiet, pooled).min(most)).collect();
+        Self { alphas, beta, null_weight: null_weight(effects, attached) }
+    }
+}
+
+/// The weight under which `attached` effects belong to some gene. It is never less than a gene's own.
+fn null_weight(effects: &Effects, attached: f64) -> f64 {
+    let unattached = effects.effects().len() as f64 - attached;
+    (effects.genes().len() as f64 * unattached / (attached + PSEUDOCOUNT)).max(1.0)
+}
+
+/// A gene's ones and zeros, with each effect weighted. `chance` is that of a 1 before the log odds are seen.
+fn totals(effects: &Effects, gene: usize, chance: f64, weight: impl Fn(usize) -> f64) -> [f64; 2] {
+    let (genes, prior_odds) = (effects.genes().len(), chance / (1.0 - chance));
+    let cell = |effect: usize| match &effects.cells {
+        Cells::Counts(cells) => [cells[effect * genes + gene].ones, cells[effect * genes + gene].zeros].map(f64::from),
+        // Log odds of 0 are a missing value.
+        Cells::LogOdds(cells) if cells[effect * genes + gene] == 0.0 => [0.0; 2],
+        Cells::LogOdds(cells) => {
+            let zero = 1.0 / (1.0 + prior_odds * cells[effect * genes + gene].exp());
+            [1.0 - zero, zero]
+        }
+    };
+    (0..effects.effects().len()).fold([0.0; 2], |[ones, zeros], effect| {
+        let (weight, [one, zero]) = (weight(effect), cell(effect));
+        [ones + weight * one, zeros + weight * zero]
+    })
+}
+
+/// The posterior probability that each effect is expected after each perturbation, column by column.
+pub(crate) fn expectations(posteriors: &[Lanes], graph: &Graph) -> Vec<Lanes> {
+    let blocks = posteriors.len() / graph.nodes();
+    let mut expected = vec![Lanes::ZERO; posteriors.len()];
+    expected.par_chunks_mut(blocks).enumerate().for_each(|(gene, expected)| {
+        vectorised(
+            #[inline(always)]
+            || {
+                for lower in graph.below(gene).ones() {
+                    expected.iter_mut().zip(&posteriors[lower * blocks..]).for_each(|(sum, &chance)| *sum += chance);
+                }
+            },
+        )
+    });
+    expected
+}

@@ -1,0 +1,256 @@
+//! What an inference reports.
+
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::graph::{Graph, Hierarchy};
+use crate::infer::fit::{Found, Model};
+use crate::likelihood::{Rates, Ratios, WIDTH};
+use crate::{Data, Effects, Method, Options};
+
+/// An inferred hierarchy. Tables of ordered pairs go row by row: (a, b) is at `a * genes.len() + b`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Inference {
+    /// The perturbed genes, which are the graph's nodes.
+    pub genes: Vec<String>,
+    /// The closed graph.
+    pub graph: Graph,
+    /// Its groups, reduction and levels.
+    pub hierarchy: Hierarchy,
+    /// ln P(data | graph), with no prior on the graph. For continuous data, it is relative to no effects at all.
+    pub log_likelihood: f64,
+    /// For binary data, the false-positive rate; if it was estimated, the mean over the perturbations.
+    pub alpha: Option<f64>,
+    /// For binary data, the false-negative rate.
+    pub beta: Option<f64>,
+    /// What each relation had to gain, in nats. It is 0 unless error rates were estimated.
+    pub relation_cost: f64,
+    /// What is known of each gene.
+    pub perturbations: Vec<Perturbation>,
+    /// Where each effect belongs, in order of name.
+    pub attachments: Vec<Attachment>,
+    /// With `pairwise` and `triples`, the share of sub-models that chose each ordered pair.
+    pub frequencies: Option<Vec<f64>>,
+    /// With `exhaustive`, each ordered pair's posterior probability.
+    pub probabilities: Option<Vec<f64>>,
+    /// With a bootstrap, the share of resamples in which each ordered pair is related.
+    pub support: Option<Vec<f64>>,
+    /// If asked for, the fits over a grid of error rates.
+    pub sensitivity: Vec<Sensitivity>,
+    /// What a user should know before trusting the hierarchy.
+    pub notes: Vec<String>,
+    /// The options used.
+    pub options: Options,
+    /// What was done with the input.
+    pub account: Account,
+    /// For each gene, the effects that it shows.
+    pub(crate) shown: Vec<FixedBitSet>,
+}
+
+/// One perturbed gene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Perturbation {
+    /// The effects whose replicates, taken together, speak for an effect.
+    pub effects: usize,
+    /// False if the gene has no effects of its own. It then gets no relations, and its level means nothing.
+    pub placed: bool,
+    /// For binary data, its false-positive rate.
+    pub alpha: Option<f64>,
+}
+
+/// Where an effect belongs.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Attachment {
+    /// The effect's name.
+    pub effect: String,
+    /// The posterior probability of each group of the hierarchy, and last of no gene at all.
+    pub probabilities: Vec<f64>,
+}
+
+/// The fit at one point of the grid of error rates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sensitivity {
+    /// The false-positive rate.
+    pub alpha: f64,
+    /// The false-negative rate.
+    pub beta: f64,
+    /// The score of the graph found there.
+    pub log_likelihood: f64,
+    /// That graph's relations.
+    pub relations: usize,
+    /// Those of them that the main graph has too.
+    pub shared: usize,
+}
+
+/// The size of the data, and what was left out.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Account {
+    /// The kind of values.
+    pub data: Data,
+    /// Distinct perturbed genes.
+    pub perturbations: usize,
+    /// Columns, counting each replicate.
+    pub experiments: usize,
+    /// Effects used.
+    pub effects: usize,
+    /// Effects left out because they show in fewer than `min_experiments`.
+    pub rare: usize,
+    /// Missing values.
+    pub missing: usize,
+}
+
+/// The score of a given graph.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GraphScore {
+    /// The graph's closure, which is what was scored.
+    pub graph: Graph,
+    /// As [`Inference::log_likelihood`].
+    pub log_likelihood: f64,
+    /// As [`Inference::alpha`].
+    pub alpha: Option<f64>,
+    /// As [`Inference::beta`].
+    pub beta: Option<f64>,
+}
+
+impl Inference {
+    /// The effects that a gene shows, as places in [`Self::attachments`].
+    ///
+    /// # Panics
+    /// If there is no such gene.
+    pub fn effects_of(&self, gene: usize) -> impl Iterator<Item = usize> {
+        self.shown[gene].ones()
+    }
+
+    /// The number of effects that two genes both show.
+    ///
+    /// # Panics
+    /// If there is no such gene.
+    pub fn shared_effects(&self, a: usize, b: usize) -> usize {
+        self.shown[a].intersection_count(&self.shown[b])
+    }
+
+    /// False if nothing is related, or all genes that could be placed fall into one group.
+    pub fn has_hierarchy(&self) -> bool {
+        !self.hierarchy.edges.is_empty()
+    }
+
+    /// With a bootstrap, the support of each edge of the hierarchy: the mean over its two groups' pairs.
+    pub fn edge_support(&self) -> Option<Vec<f64>> {
+        let (support, groups) = (self.support.as_ref()?, &self.hierarchy.groups);
+        let mean = |&(upper, lower): &(usize, usize)| {
+            let pairs = groups[upper].iter().cartesian_product(&groups[lower]);
+            pairs.map(|(a, b)| support[a * self.genes.len() + b]).sum::<f64>()
+                / (groups[upper].len() * groups[lower].len()) as f64
+        };
+        Some(self.hierarchy.edges.iter().map(mean).collect())
+    }
+
+    pub(crate) fn new(effects: &Effects, rows_given: usize, model: &Model, found: Found) -> Self {
+        let Found { graph, frequencies, probabilities } = found;
+        // Continuous data is always reported by its plain score, whichever model chose the graph.
+        let rates = model.rates.as_ref().filter(|_| effects.data() == Data::Binary);
+        let ratios = Ratios::new(effects, rates, model.options.null);
+        let (genes, rows) = (ratios.genes(), ratios.effects());
+        let shown: Vec<FixedBitSet> = (0..genes)
+            .map(|gene| {
+                (0..rows)
+                    .filter(|&effect| ratios.get(effect, gene) > 0.0 || effects.is_unanimous(effect, gene))
+                    .collect()
+            })
+            .collect();
+        let perturbation = |gene: usize| Perturbation {
+            effects: shown[gene].count_ones(..),
+            placed: !model.unplaced[gene],
+            alpha: rates.map(|rates| rates.alphas[gene]),
+        };
+        let hierarchy = Hierarchy::of_closed(&graph);
+        Self {
+            genes: effects.genes().to_vec(),
+            log_likelihood: ratios.log_likelihood(&graph),
+            alpha: rates.map(Rates::mean_alpha),
+            beta: rates.map(|rates| rates.beta),
+            relation_cost: model.cost,
+            perturbations: (0..genes).map(perturbation).collect(),
+            attachments: attachments(effects, &ratios, &graph, &hierarchy),
+            support: None,
+            sensitivity: Vec::new(),
+            notes: notes(effects, model, &graph, &hierarchy),
+            options: model.options.clone(),
+            account: Account {
+                data: effects.data(),
+                perturbations: genes,
+                experiments: effects.experiments(),
+                effects: rows,
+                rare: rows_given - rows,
+                missing: effects.missing(),
+            },
+            frequencies,
+            probabilities,
+            hierarchy,
+            graph,
+            shown,
+        }
+    }
+}
+
+impl Attachment {
+    /// The most probable group, or `None` for no gene, with its probability.
+    pub fn best(&self) -> (Option<usize>, f64) {
+        let best = self.probabilities.iter().position_min_by(|a, b| b.total_cmp(a)).unwrap_or(0);
+        (Some(best).filter(|best| best + 1 < self.probabilities.len()), self.probabilities[best])
+    }
+}
+
+fn attachments(effects: &Effects, ratios: &Ratios, graph: &Graph, hierarchy: &Hierarchy) -> Vec<Attachment> {
+    let posteriors = ratios.posteriors(graph);
+    let attach = |(row, effect): (usize, &String)| {
+        let of = |group: &Vec<usize>| {
+            group.len() as f64 * posteriors[group[0] * ratios.blocks() + row / WIDTH].0[row % WIDTH]
+        };
+        let mut probabilities = hierarchy.groups.iter().map(|group| of(group).min(1.0)).collect_vec();
+        probabilities.push(if ratios.null > 0.0 { (1.0 - probabilities.iter().sum::<f64>()).max(0.0) } else { 0.0 });
+        Attachment { effect: effect.clone(), probabilities }
+    };
+    effects.effects().iter().enumerate().map(attach).collect()
+}
+
+fn notes(effects: &Effects, model: &Model, graph: &Graph, hierarchy: &Hierarchy) -> Vec<String> {
+    let unplaced =
+        model.unplaced.iter().positions(|&unplaced| unplaced).map(|gene| &effects.genes()[gene]).collect_vec();
+    let mut notes = Vec::new();
+    if hierarchy.edges.is_empty() {
+        let reason = match hierarchy.groups.len() - unplaced.len() {
+            _ if graph.edge_count() == 0 => "nothing is related",
+            1 => "all perturbations with effects fall into one group",
+            _ => "some perturbations form groups, but no group is above another",
+        };
+        notes.push(format!("No hierarchy was found: {reason}."));
+    }
+    if !unplaced.is_empty() {
+        let more = if unplaced.len() > 10 { format!(" and {} more", unplaced.len() - 10) } else { String::new() };
+        notes.push(format!(
+            "With no effects of their own, these cannot be placed: {}{more}.",
+            unplaced.iter().take(10).join(", ")
+        ));
+    }
+    let is_silent = |&effect: &usize| (0..graph.nodes()).all(|gene| effects.sightings(effect, gene) == 0);
+    let silent = (0..effects.effects().len()).filter(is_silent).count();
+    let is_plain = model.cost == 0.0 && matches!(model.options.method, Method::Search | Method::Exhaustive);
+    if is_plain && model.options.alpha.is_some() && 2 * silent > effects.effects().len() {
+        notes.push(format!(
+            "{silent} effects are never seen, and with given rates each speaks against every relation. Let the rates \
+             be estimated, or set min_experiments to 1."
+        ));
+    }
+    if model.cost > 0.0 && effects.data() != Data::Binary {
+        notes.push("Taken as they are, these values would be ruled by counts of effects, not by nesting; so background rates were estimated too.".into());
+    }
+    notes
+}

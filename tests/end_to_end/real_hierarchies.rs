@@ -1,0 +1,41 @@
+//! The default inference on real data.
+
+use perturbine::Runtime;
+
+use crate::harness::Folder;
+use crate::reference_nem::{PATHWAY, graph, reference};
+
+#[test]
+#[ignore = "needs the shared data"]
+fn boutros_with_no_options_gives_the_known_pathway() {
+    let (folder, data) = (Folder::new(), "shared/data/nem/boutros2002");
+    for method in ["search", "exhaustive", "pairwise", "triples"] {
+        folder.run(&format!("nem --effects {data}/discrete.tsv --method {method} --out o"));
+        assert_eq!(folder.relations("o/relations.tsv"), PATHWAY, "{method}");
+    }
+    folder.run(&format!(
+        "score --effects {data}/discrete.tsv --graph o/relations.tsv --graph {data}/known_pathway.tsv --out s"
+    ));
+    assert_eq!(folder.rows("s/scores.tsv")[1]["lead"], "0");
+}
+
+#[test]
+#[ignore = "needs the shared data"]
+fn no_reference_graph_beats_ours_on_niederberger() {
+    for (name, list) in [
+        ("inference_niederberger", "runs"),
+        ("scores_niederberger", "cases"),
+        ("inference_niederberger_4genes", "runs"),
+    ] {
+        let (reference, effects) = reference(name);
+        for null in [true, false] {
+            let mut options = perturbine::nem::Options::default();
+            options.null = null;
+            let ours = perturbine::nem(&effects, &options, &Runtime::default()).unwrap().log_likelihood;
+            for run in reference[list].as_array().unwrap() {
+                let theirs = perturbine::score(&effects, &graph(&run["graph"]), &options, &Runtime::default()).unwrap();
+                assert!(ours > theirs.log_likelihood - 1e-8, "{ours} < {}", theirs.log_likelihood);
+            }
+        }
+    }
+}
