@@ -4,12 +4,14 @@ use std::array::from_fn;
 
 use faer::{MatMut, MatRef};
 use perturbine_runtime::{BadOption, Job, Runtime};
+use serde::{Deserialize, Serialize};
 
 use crate::laplacian::{LANES, from_lanes, to_lanes};
 use crate::{Error, Laplacian};
 
 /// When an iteration stops.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Stopping {
     /// Largest accepted relative residual, ‖b − Ax‖ / ‖b‖.

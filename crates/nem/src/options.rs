@@ -34,6 +34,12 @@ impl Method {
             Self::Search | Self::Triples => 2000,
         }
     }
+
+    /// Fails if there are more perturbed `genes` than [`Self::limit`].
+    pub fn check(self, genes: usize) -> Result<(), Error> {
+        let limit = self.limit();
+        if genes <= limit { Ok(()) } else { Err(Error::TooManyForMethod { method: self, genes, limit }) }
+    }
 }
 
 /// How a hierarchy is inferred.
@@ -102,17 +108,14 @@ impl Default for Options {
 
 impl Options {
     pub(crate) fn check(&self, effects: &Effects) -> Result<(), Error> {
-        let (method, genes, limit) = (self.method, effects.genes().len(), self.method.limit());
-        if genes > limit {
-            return Err(Error::TooManyForMethod { method, genes, limit });
-        }
+        self.method.check(effects.genes().len())?;
         BadOption::unless((0.0..1.0).contains(&self.threshold), "threshold", self.threshold, "at least 0 and below 1")?;
         BadOption::unless(self.effort > 0.0 && self.effort <= 1e6, "effort", self.effort, "above 0 and at most 1e6")?;
         BadOption::unless(self.bootstrap <= 1_000_000, "bootstrap", self.bootstrap, "at most 1e6")?;
         if self.sensitivity && effects.data() != Data::Binary {
             return Err(Error::Usage("sensitivity varies alpha and beta, which apply to binary data only"));
         }
-        if !self.prior.is_empty() && matches!(method, Method::Pairwise | Method::Triples) {
+        if !self.prior.is_empty() && matches!(self.method, Method::Pairwise | Method::Triples) {
             return Err(Error::Usage("a prior needs the method search or exhaustive"));
         }
         Ok(())

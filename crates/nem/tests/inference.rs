@@ -114,6 +114,15 @@ fn thousands_of_effects_that_respond_to_nothing_hide_nothing() {
 }
 
 #[test]
+fn a_gene_that_shows_every_effect_is_on_top() {
+    let mut matrix = Measurements::new(["top", "left", "right"]);
+    (0..40).for_each(|row| matrix.push("e", &[1.0, f64::from(row % 2), f64::from(1 - row % 2)]).unwrap());
+    for (data, matrix) in [(Data::Binary, &matrix), (Data::LogOdds, &converted(&matrix, log_odds))] {
+        assert_eq!(Vec::from_iter(infer(data, matrix, |_| {}).unwrap().graph.edges()), [(0, 1), (0, 2)], "{data}");
+    }
+}
+
+#[test]
 fn a_perturbation_without_effects_is_not_placed() {
     let (Simulation { effects, truth, .. }, mut random) = (simulation(5, 300, 1), random());
     let mut matrix = Measurements::new(effects.columns().iter().map(String::as_str).chain(["silent", "noise"]));

@@ -22,6 +22,8 @@ pub enum Error {
     Count { what: &'static str, found: usize, expected: usize },
     #[error("there are more {what} than the limit of {limit}")]
     TooMany { what: &'static str, limit: usize },
+    #[error("there is no memory for more than {0} edges")]
+    Memory(usize),
     #[error("at least one network is needed")]
     NoNetwork,
     #[error("two networks are named {0}; rename one")]

@@ -18,8 +18,8 @@ pub use evaluate::{
     EvaluateOptions, Evaluation, Overlap, Performance, Ranker, Stability, auroc_and_average_precision, evaluate,
 };
 pub use input::{
-    Account, EdgeAccount, Inputs, Labels, MAX_COLUMNS, MAX_EDGES, MAX_GENES, MAX_NETWORKS, MAX_PHENOTYPES, Network,
-    Phenotypes, Screen, SourceAccount,
+    Account, EdgeAccount, Inputs, Labels, MAX_COLUMNS, MAX_EDGES, MAX_GENES, MAX_NETWORKS, MAX_PHENOTYPES, Matching,
+    Network, Omission, Phenotypes, Screen, SourceAccount,
 };
 pub use options::{Method, Options};
 pub use ranking::{FixedEffect, NetworkWeight, Ranking, Round, ScoredGene, prioritise};

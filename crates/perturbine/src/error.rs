@@ -32,8 +32,21 @@ pub enum Error {
     Runtime(#[from] perturbine_runtime::Error),
 }
 
-#[cfg(feature = "io")]
 impl Error {
+    /// Whether the progress callback asked to stop.
+    pub fn is_cancelled(&self) -> bool {
+        use perturbine_runtime::Error::Cancelled;
+        matches!(
+            self,
+            Self::Runtime(Cancelled)
+                | Self::Nem(nem::Error::Runtime(Cancelled))
+                | Self::Linalg(linalg::Error::Runtime(Cancelled))
+                | Self::Netprior(netprior::Error::Runtime(Cancelled))
+                | Self::Netprior(netprior::Error::Linalg(linalg::Error::Runtime(Cancelled)))
+        )
+    }
+
+    #[cfg(feature = "io")]
     pub(crate) fn file(path: &std::path::Path, line: Option<usize>, cause: impl ToString) -> Self {
         Self::File { path: path.into(), line, cause: cause.to_string() }
     }

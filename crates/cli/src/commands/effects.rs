@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgAction, Args};
-use perturbine::nem::{Data, DataOptions, Effects, Options};
+use perturbine::nem::{Data, DataOptions, Effects, Method, Options};
 use perturbine::{Error, Runtime, io};
 
 use super::choice;
@@ -39,8 +39,9 @@ pub(super) struct Experiments {
 
 impl Experiments {
     /// The data, and the options that decide a graph's score.
-    pub(super) fn read(&self, runtime: &Runtime) -> Result<(Effects, Options), Error> {
-        let reading = options!(DataOptions, self; data, max_p_value, min_log_fold_change);
+    pub(super) fn read(&self, method: Option<Method>, runtime: &Runtime) -> Result<(Effects, Options), Error> {
+        let mut reading = options!(DataOptions, self; data, max_p_value, min_log_fold_change);
+        reading.method = method;
         Ok((
             io::read_effects(&self.effects, &reading, runtime)?,
             options!(Options, self; alpha, beta, null, min_experiments),

@@ -14,6 +14,8 @@ mod demo;
 mod discretise;
 mod effects;
 mod evaluate;
+mod formats;
+mod hierarchy;
 mod nem;
 mod network;
 mod prioritise;
@@ -45,6 +47,8 @@ pub(crate) enum Command {
     Nem(nem::Arguments),
     /// Score and compare hierarchies of your own
     Score(score::Arguments),
+    /// Close any graph, merge its cycles, remove its shortcuts and draw it
+    Hierarchy(hierarchy::Arguments),
     /// Turn expression into the binary effects that `nem` takes
     Discretise(discretise::Arguments),
     /// Make data with a known truth
@@ -61,6 +65,7 @@ impl Command {
             Self::Network(arguments) => arguments.run(console, runtime),
             Self::Nem(arguments) => arguments.run(console, runtime),
             Self::Score(arguments) => arguments.run(console, runtime),
+            Self::Hierarchy(arguments) => arguments.run(console, runtime),
             Self::Discretise(arguments) => arguments.run(console, runtime),
             Self::Simulate(arguments) => arguments.run(console, runtime),
         }

@@ -39,7 +39,7 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let (effects, scoring) = self.experiments.read(runtime)?;
+        let (effects, scoring) = self.experiments.read(Some(self.method), runtime)?;
         let mut options = options!(= scoring, self; method, bootstrap, sensitivity, effort, threshold);
         if let Some(path) = &self.prior {
             options.prior = io::read_prior(path, runtime)?;

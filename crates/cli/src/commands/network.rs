@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use itertools::Itertools;
 use perturbine::netprior::{self, NetworkOptions};
 use perturbine::{Error, Report, Runtime, io};
 
 use super::deliver;
+use super::formats::Formats;
 use crate::console::Console;
 
 #[derive(Args)]
@@ -26,6 +28,8 @@ pub(crate) struct Arguments {
     /// Keep only the edges that are among this many strongest of either of their genes
     #[arg(long)]
     neighbours: Option<usize>,
+    #[command(flatten)]
+    formats: Formats,
     /// The folder for the results
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -34,14 +38,20 @@ pub(crate) struct Arguments {
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
         let options = options!(NetworkOptions, self; min_correlation, absolute, neighbours);
-        let (input, network) = match (&self.profiles, &self.network, self.neighbours) {
+        let reading = self.formats.options();
+        let networks = match (&self.profiles, &self.network, self.neighbours) {
             (Some(path), ..) => {
-                (path, netprior::correlate("edges", &io::read_profiles(path, runtime)?, &options, runtime)?)
+                vec![netprior::correlate("edges", &io::read_profiles(path, runtime)?, &options, runtime)?]
             }
-            (_, Some(path), Some(count)) => (path, netprior::thin(io::read_network(path, runtime)?, count)?),
+            (_, Some(path), Some(count)) => {
+                let networks = io::read_networks(path, &reading, runtime)?;
+                networks.into_iter().map(|network| netprior::thin(network, count)).try_collect()?
+            }
             _ => unreachable!("the parser requires one of these"),
         };
-        let report = Report::of_network(&network, &options, runtime);
-        deliver(&report, (&self.out, std::slice::from_ref(input)), &[("edges", 3)], console, runtime)
+        let inputs =
+            [&self.profiles, &self.network, &reading.protein_info].into_iter().flatten().cloned().collect_vec();
+        let report = Report::of_networks(&networks, &options, runtime);
+        deliver(&report, (&self.out, &inputs), &[("edges", 3)], console, runtime)
     }
 }

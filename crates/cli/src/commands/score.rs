@@ -24,9 +24,10 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let (effects, options) = self.experiments.read(runtime)?;
+        let (effects, options) = self.experiments.read(None, runtime)?;
         let score = |path: &PathBuf| {
-            let score = perturbine::score(&effects, &io::read_graph(path, &effects, runtime)?, &options, runtime)?;
+            let graph = effects.graph(io::read_relations(path, runtime)?)?;
+            let score = perturbine::score(&effects, &graph, &options, runtime)?;
             Ok::<_, Error>((path.display().to_string(), score))
         };
         let scores: Vec<_> = self.graphs.iter().map(score).try_collect()?;

@@ -4,39 +4,49 @@ use std::path::PathBuf;
 
 use clap::Args;
 use perturbine::io::ScreenFiles;
-use perturbine::netprior::{Inputs, Options, Screen};
+use perturbine::netprior::{Matching, Options, Screen};
 use perturbine::{Error, Runtime};
 
+use super::formats::Formats;
 use crate::console::Console;
 
 #[derive(Args)]
 pub(super) struct Files {
-    /// Two gene columns and an optional weight; repeat for each network
+    /// Two gene columns and an optional weight, or a STRING, BioGRID or SIF file; repeat for each
     #[arg(long = "network", value_name = "FILE", required = true)]
     networks: Vec<PathBuf>,
-    /// Columns gene and label (1 or 0), or a list of known hits
+    /// Columns gene and label (1 or 0), a list of known hits, or a GMT file
     #[arg(long, value_name = "FILE")]
     labels: PathBuf,
-    /// A column of genes, then columns of numbers
+    /// A column of genes, then columns of numbers; or MAGeCK's gene summary, or BAGEL's output
     #[arg(long, value_name = "FILE")]
     phenotypes: Option<PathBuf>,
     /// A list of genes to leave out, such as control guides
     #[arg(long, value_name = "FILE")]
     exclude: Option<PathBuf>,
+    #[command(flatten)]
+    formats: Formats,
+    /// GMT: the set whose genes are the known hits
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    gene_set: Option<String>,
+    /// The phenotype columns to take, with commas between [default: the effect sizes, or all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Input")]
+    columns: Vec<String>,
     /// Match gene names regardless of case
     #[arg(long, help_heading = "Input")]
     ignore_case: bool,
     /// The smallest share of the labels, and of the phenotypes, that must match the other inputs
-    #[arg(long, value_name = "SHARE", default_value_t = Inputs::default().min_match, help_heading = "Input")]
+    #[arg(long, value_name = "SHARE", default_value_t = Matching::default().min_match, help_heading = "Input")]
     min_match: f64,
 }
 
 impl Files {
     /// The joined screen, and the files that it came from.
     pub(super) fn read(&self, console: &Console, runtime: &Runtime) -> Result<(Screen, Vec<PathBuf>), Error> {
-        let files = options!(ScreenFiles, self; networks, labels, phenotypes, exclude);
+        let mut files = options!(ScreenFiles, self; networks, labels, phenotypes, exclude);
+        files.options = options!(= self.formats.options(), self; gene_set, columns);
         let mut inputs = files.read(runtime)?;
-        (inputs.ignore_case, inputs.min_match) = (self.ignore_case, self.min_match);
+        inputs.matching = options!(Matching, self; ignore_case, min_match);
         let screen = Screen::join(inputs, runtime)?;
         screen.account().sources.iter().for_each(|source| console.note(source.to_string()));
         Ok((screen, files.paths()))

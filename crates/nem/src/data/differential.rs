@@ -6,13 +6,14 @@ use perturbine_runtime::BadOption;
 use serde::{Deserialize, Serialize};
 
 use super::{Data, Effects, EffectsBuilder, MAX_CELLS, MAX_PERTURBATIONS};
-use crate::Error;
+use crate::{Error, Method};
 
 const PERTURBATIONS: [&str; 8] =
     ["perturbation", "perturbed", "knockdown", "knockout", "target", "contrast", "comparison", "condition"];
 const GENES: [&str; 8] = ["effect", "gene", "geneid", "genename", "genesymbol", "symbol", "feature", "id"];
 const FOLD_CHANGES: [&str; 7] =
     ["log2foldchange", "logfoldchange", "logfc", "log2fc", "avglog2fc", "lfc", "foldchange"];
+const LEVELS: [&str; 3] = ["basemean", "logcpm", "aveexpr"];
 const RAW_P: [&str; 3] = ["pvalue", "pval", "p"];
 const ADJUSTED_P: [&str; 7] = ["padj", "fdr", "adjpval", "pvaladj", "adjustedpvalue", "qvalue", "qval"];
 
@@ -27,11 +28,14 @@ pub struct DataOptions {
     pub max_p_value: f64,
     /// and a log fold change at least this far from 0, in either direction.
     pub min_log_fold_change: f64,
+    /// The method that a file is read for. With it, too many perturbations are refused before any row is read.
+    #[serde(skip)]
+    pub method: Option<Method>,
 }
 
 impl Default for DataOptions {
     fn default() -> Self {
-        Self { data: Data::default(), max_p_value: 0.05, min_log_fold_change: 0.5 }
+        Self { data: Data::default(), max_p_value: 0.05, min_log_fold_change: 0.5, method: None }
     }
 }
 
@@ -52,17 +56,25 @@ pub struct DifferentialBuilder {
 impl DifferentialBuilder {
     /// The places of the perturbation, gene, log fold change and p-value in a header, or `None` if it is not that of
     /// a long table. Thresholds prefer an adjusted p-value, and a mixture a raw one.
-    pub fn find_columns<S: AsRef<str>>(header: &[S], data: Data) -> Option<[usize; 4]> {
+    ///
+    /// # Errors
+    /// If it is a long table, but has no column for the perturbation or none for the gene.
+    pub fn find_columns<S: AsRef<str>>(header: &[S], data: Data) -> Result<Option<[usize; 4]>, Error> {
         let plain = header
             .iter()
             .map(|name| name.as_ref().to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""))
             .collect_vec();
         let find = |names: &[&str]| names.iter().find_map(|name| plain.iter().position(|column| column == name));
         let (raw, adjusted) = (find(&RAW_P), find(&ADJUSTED_P));
-        let p_value = if data == Data::Binary { adjusted.or(raw) } else { raw.or(adjusted) }?;
+        let p_value = if data == Data::Binary { adjusted.or(raw) } else { raw.or(adjusted) };
+        let (Some(change), Some(p_value)) = (find(&FOLD_CHANGES), p_value) else { return Ok(None) };
         let (named, gene) = (find(&PERTURBATIONS), find(&GENES));
         let perturbation = named.unwrap_or(usize::from(gene == Some(0)));
-        Some([perturbation, gene.unwrap_or(usize::from(perturbation == 0)), find(&FOLD_CHANGES)?, p_value])
+        let gene = gene.unwrap_or(usize::from(perturbation == 0));
+        if [Some(change), raw, adjusted, find(&LEVELS)].iter().flatten().any(|&at| at == perturbation || at == gene) {
+            return Err(Error::Usage("a table of differential expression needs the columns perturbation and gene"));
+        }
+        Ok(Some([perturbation, gene, change, p_value]))
     }
 
     /// Starts a table that becomes binary by the thresholds, or stays continuous as p-values.
@@ -70,7 +82,7 @@ impl DifferentialBuilder {
     /// # Errors
     /// If a threshold is out of range, or log odds are asked for.
     pub fn new(options: &DataOptions) -> Result<Self, Error> {
-        let DataOptions { data, max_p_value: p, min_log_fold_change: change } = *options;
+        let DataOptions { data, max_p_value: p, min_log_fold_change: change, .. } = *options;
         BadOption::unless(
             data != Data::LogOdds,
             "data",
@@ -168,7 +180,9 @@ mod tests {
 
     #[test]
     fn each_tools_columns_are_found() {
-        let find = |header: &str, data| DifferentialBuilder::find_columns(&header.split(' ').collect_vec(), data);
+        let try_find = |header: &str, data| DifferentialBuilder::find_columns(&header.split(' ').collect_vec(), data);
+        let find = |header, data| try_find(header, data).unwrap();
+        assert!(try_find("gene baseMean log2FoldChange pvalue", Data::Binary).is_err());
         let deseq = "gene baseMean log2FoldChange lfcSE stat pvalue padj perturbation";
         assert_eq!((find(deseq, Data::Binary), find(deseq, Data::PValues)), (Some([7, 0, 2, 6]), Some([7, 0, 2, 5])));
         assert_eq!(find("ko probe logFC logCPM PValue FDR", Data::Binary), Some([0, 1, 2, 5]));

@@ -1,6 +1,7 @@
 //! A directed graph as rows of bits.
 
 use fixedbitset::FixedBitSet;
+use indexmap::IndexSet;
 
 use super::Hierarchy;
 use crate::Error;
@@ -41,6 +42,17 @@ impl Graph {
             graph.insert(a, b);
         }
         Ok(graph)
+    }
+
+    /// A graph of (upstream, downstream) names, with those names in the order in which the edges first mention them.
+    ///
+    /// # Errors
+    /// If there are more than [`MAX_NODES`] names.
+    pub fn from_names<S: AsRef<str>>(edges: impl IntoIterator<Item = (S, S)>) -> Result<(Self, Vec<String>), Error> {
+        let mut names = IndexSet::<String, foldhash::fast::RandomState>::default();
+        let mut number = |name: &str| names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.into()).0);
+        let edges: Vec<_> = edges.into_iter().map(|(a, b)| (number(a.as_ref()), number(b.as_ref()))).collect();
+        Ok((Self::from_edges(names.len(), edges)?, names.into_iter().collect()))
     }
 
     pub(crate) fn from_fn(nodes: usize, has_edge: impl Fn(usize, usize) -> bool) -> Self {

@@ -100,11 +100,20 @@ impl Rates {
         let ([seen, missed], [spurious, quiet]) = (pool(&expected), pool(&unexpected));
         let (beta, pooled) = (rate(missed, seen, TYPICAL_BETA).min(MAX_RATE), rate(spurious, quiet, TYPICAL_ALPHA));
 
-        // Weak log odds need a high rate of hidden ones to account for even a modest share of positive values.
-        let most = if matches!(effects.cells, Cells::Counts(_)) { MAX_RATE } else { 1.0 };
-        let alphas = unexpected.iter().map(|&[spurious, quiet]| rate(spurious, quiet, pooled).min(most)).collect();
+        let alpha = |(gene, &[spurious, quiet]): (usize, &[f64; 2])| {
+            rate(spurious, quiet, pooled).min(max_alpha(effects, gene))
+        };
+        let alphas = unexpected.iter().enumerate().map(alpha).collect();
         Self { alphas, beta, null_weight: null_weight(effects, attached) }
     }
+}
+
+/// Weak log odds need a high rate of hidden ones to account for even a modest share of positive values. So they are
+/// capped only for a gene that shows most effects.
+fn max_alpha(effects: &Effects, gene: usize) -> f64 {
+    let rows = effects.effects().len();
+    let shows_most = || 2 * (0..rows).filter(|&effect| effects.sightings(effect, gene) > 0).count() > rows;
+    if matches!(effects.cells, Cells::Counts(_)) || shows_most() { MAX_RATE } else { 1.0 }
 }
 
 /// The weight under which `attached` effects belong to some gene. It is never less than a gene's own.

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::Matching;
+
 /// What was done with the inputs of a screen.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -20,6 +22,8 @@ pub struct Account {
     pub labels_left_out: Vec<String>,
     /// Unmatched names that look like mistakes.
     pub hints: Vec<String>,
+    /// How names were matched.
+    pub matching: Matching,
 }
 
 /// What became of one input. The genes that it lists are `used + merged + excluded + left_out`.
@@ -49,7 +53,10 @@ impl fmt::Display for SourceAccount {
         if self.left_out > 0 {
             write!(f, "; {} more match nothing and are left out", self.left_out)?;
         }
-        self.edges.map_or(Ok(()), |edges| write!(f, "; {} edges", edges.used))
+        let Some(edges) = self.edges else { return Ok(()) };
+        write!(f, "; {} edges", edges.used)?;
+        let omitted = [(edges.below_min_score, "are below min_score"), (edges.other_taxon, "are of another taxon")];
+        omitted.iter().filter(|(count, _)| *count > 0).try_for_each(|(count, why)| write!(f, "; {count} rows {why}"))
     }
 }
 
@@ -67,4 +74,10 @@ pub struct EdgeAccount {
     pub zero_weight: usize,
     /// Edges of an excluded gene.
     pub excluded: usize,
+    /// Rows of a STRING file whose score is below the threshold.
+    pub below_min_score: usize,
+    /// Rows of a BioGRID file with a gene of another species.
+    pub other_taxon: usize,
+    /// Rows of a BioGRID file with a gene that has no name.
+    pub unnamed: usize,
 }

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 use unicase::UniCase;
 
 use super::universe::Universe;
@@ -9,6 +10,23 @@ use super::{Inputs, SourceAccount};
 use crate::Error;
 
 const EXAMPLES: usize = 5;
+
+/// How the inputs' gene names are matched.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Matching {
+    /// Whether names match regardless of case. In flies they must not: `Dl` and `dl` are different genes.
+    pub ignore_case: bool,
+    /// The smallest share of the labels, and of the phenotypes, that must match the other inputs.
+    pub min_match: f64,
+}
+
+impl Default for Matching {
+    fn default() -> Self {
+        Self { ignore_case: false, min_match: 0.5 }
+    }
+}
 
 /// Where each input's genes lie in the universe.
 pub(super) struct Matches<'a> {

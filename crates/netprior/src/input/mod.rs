@@ -11,7 +11,8 @@ mod universe;
 
 pub use account::{Account, EdgeAccount, SourceAccount};
 pub use labels::Labels;
-pub use network::Network;
+pub use matches::Matching;
+pub use network::{Network, Omission};
 pub use phenotypes::Phenotypes;
 pub use screen::{Inputs, Screen};
 

@@ -18,6 +18,18 @@ pub struct Network {
     left_out: EdgeAccount,
 }
 
+/// Why a reader passed over an edge that its file lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Omission {
+    /// Its score is below the threshold.
+    BelowMinScore,
+    /// A gene is of another species.
+    OtherTaxon,
+    /// A gene has no name.
+    Unnamed,
+}
+
 impl Network {
     /// A network with no genes yet.
     pub fn new(name: impl Into<String>) -> Self {
@@ -74,6 +86,15 @@ impl Network {
         self.link(a, b, weight)
     }
 
+    /// Counts an edge that is not added, so that the account still covers it.
+    pub fn omit_edge(&mut self, reason: Omission) {
+        match reason {
+            Omission::BelowMinScore => self.left_out.below_min_score += 1,
+            Omission::OtherTaxon => self.left_out.other_taxon += 1,
+            Omission::Unnamed => self.left_out.unnamed += 1,
+        }
+    }
+
     /// The network's name in results.
     pub fn name(&self) -> &str {
         &self.name
@@ -97,7 +118,10 @@ impl Network {
         match (a == b, weight == 0.0) {
             (true, _) => self.left_out.self_loops += 1,
             (_, true) => self.left_out.zero_weight += 1,
-            _ => self.edges.push((a as u32, b as u32, weight)),
+            _ => {
+                self.edges.try_reserve(1).map_err(|_| Error::Memory(self.edges.len()))?;
+                self.edges.push((a as u32, b as u32, weight));
+            }
         }
         Ok(())
     }

@@ -6,13 +6,13 @@ use perturbine_linalg::Adjacency;
 use perturbine_runtime::{BadOption, Job, Runtime};
 use rayon::prelude::*;
 
-use super::matches::Matches;
+use super::matches::{Matches, Matching};
 use super::universe::Universe;
 use super::{Account, Labels, MAX_EDGES, MAX_GENES, MAX_NETWORKS, MAX_PHENOTYPES, Network, Phenotypes, SourceAccount};
 use crate::Error;
 
 /// Everything that is known about a screen, by gene name.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Inputs {
     /// One or more networks, each with a name of its own.
@@ -23,22 +23,14 @@ pub struct Inputs {
     pub phenotypes: Phenotypes,
     /// Genes to remove from every input, such as control guides.
     pub exclude: Vec<String>,
-    /// Whether names match regardless of case. In flies they must not: `Dl` and `dl` are different genes.
-    pub ignore_case: bool,
-    /// The smallest share of the labels, and of the phenotypes, that must match the other inputs.
-    pub min_match: f64,
-}
-
-impl Default for Inputs {
-    fn default() -> Self {
-        Self::new(Vec::new(), Labels::default(), Phenotypes::default())
-    }
+    /// How names are matched.
+    pub matching: Matching,
 }
 
 impl Inputs {
     /// Inputs that exclude nothing and match names exactly. Pass `Phenotypes::default()` for none.
     pub fn new(networks: Vec<Network>, labels: Labels, phenotypes: Phenotypes) -> Self {
-        Self { networks, labels, phenotypes, exclude: Vec::new(), ignore_case: false, min_match: 0.5 }
+        Self { networks, labels, phenotypes, exclude: Vec::new(), matching: Matching::default() }
     }
 }
 
@@ -63,7 +55,8 @@ impl Screen {
     /// If there is no network or no known hit, two networks share a name, the labels or the phenotypes mostly
     /// match nothing, or ignoring case brings conflicting rows together.
     pub fn join(mut inputs: Inputs, runtime: &Runtime) -> Result<Self, Error> {
-        BadOption::unless((0.0..=1.0).contains(&inputs.min_match), "min_match", inputs.min_match, "from 0 to 1")?;
+        let min_match = inputs.matching.min_match;
+        BadOption::unless((0.0..=1.0).contains(&min_match), "min_match", min_match, "from 0 to 1")?;
         inputs.networks.sort_by(|a, b| a.name().cmp(b.name()));
         check_networks(&inputs.networks)?;
         Error::unless_within("phenotype columns", inputs.phenotypes.columns().len(), MAX_PHENOTYPES)?;
@@ -113,7 +106,7 @@ impl Screen {
         job.begin("joining the inputs", inputs.networks.len());
         let universe = Universe::new(&inputs)?;
         let matches = Matches::new(&inputs, &universe);
-        let hints = matches.check(inputs.min_match)?;
+        let hints = matches.check(inputs.matching.min_match)?;
         let mut sources = matches.accounts();
         let labels = place_labels(&inputs.labels, &universe)?;
         let (phenotype_names, phenotypes) = place_phenotypes(&inputs.phenotypes, &universe)?;
@@ -134,7 +127,15 @@ impl Screen {
         if positives == 0 {
             return Err(Error::NoPositives);
         }
-        let account = Account { genes: labels.len(), positives, negatives, sources, labels_left_out, hints };
+        let account = Account {
+            genes: labels.len(),
+            positives,
+            negatives,
+            sources,
+            labels_left_out,
+            hints,
+            matching: inputs.matching,
+        };
         Ok(Self { genes: universe.genes, network_names, networks, labels, phenotype_names, phenotypes, account })
     }
 }

@@ -18,7 +18,7 @@ pub(super) struct Universe {
 
 impl Universe {
     pub(super) fn new(inputs: &Inputs) -> Result<Self, Error> {
-        let ignore_case = inputs.ignore_case;
+        let ignore_case = inputs.matching.ignore_case;
         let excluded: HashSet<String> = inputs.exclude.iter().map(|gene| key(gene, ignore_case).into()).collect();
         let in_networks = inputs.networks.iter().flat_map(|network| network.genes()).map(|gene| (0, gene));
         let in_phenotypes = inputs.phenotypes.iter().map(|(gene, _)| (1, gene));

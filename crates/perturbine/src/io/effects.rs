@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use perturbine_runtime::Job;
 
 use super::table::Table;
@@ -17,27 +18,29 @@ pub fn read_effects(path: impl AsRef<Path>, options: &DataOptions, runtime: &Run
     runtime.run(|job| {
         job.begin("reading", 0);
         let mut table = Table::open(path)?;
-        let effects = match DifferentialBuilder::find_columns(&table.require_header()?, options.data) {
-            Some([perturbation, gene, change, p_value]) => {
-                let mut builder = DifferentialBuilder::new(options)?;
-                table.for_each(job, |row| {
-                    Ok(builder.push(
-                        row.text(perturbation),
-                        row.text(gene),
-                        row.number(change)?,
-                        row.number(p_value)?,
-                    )?)
-                })?;
-                builder.finish()
-            }
-            None => read_matrix(
-                job,
-                &mut table,
-                |columns| EffectsBuilder::new(options.data, columns),
-                EffectsBuilder::push,
-            )?
-            .finish(),
-        };
+        let header = table.require_header()?;
+        let effects =
+            match DifferentialBuilder::find_columns(&header, options.data).map_err(|error| table.error(error))? {
+                Some([perturbation, gene, change, p_value]) => {
+                    let mut builder = DifferentialBuilder::new(options)?;
+                    table.for_each(job, |row| {
+                        Ok(builder.push(
+                            row.text(perturbation),
+                            row.text(gene),
+                            row.number(change)?,
+                            row.number(p_value)?,
+                        )?)
+                    })?;
+                    builder.finish()
+                }
+                None => {
+                    let start = |columns: &[String]| {
+                        options.method.map(|method| method.check(columns.iter().unique().count())).transpose()?;
+                        EffectsBuilder::new(options.data, columns)
+                    };
+                    read_matrix(job, &mut table, start, EffectsBuilder::push)?.finish()
+                }
+            };
         effects.map_err(|error| table.error(error))
     })
 }

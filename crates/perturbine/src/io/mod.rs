@@ -5,7 +5,8 @@
 
 mod effects;
 mod labels;
-mod network;
+mod networks;
+mod options;
 mod output;
 mod phenotypes;
 mod relations;
@@ -13,7 +14,11 @@ mod screen;
 mod table;
 
 pub use effects::{read_effects, read_measurements};
+pub use labels::{read_genes, read_labels};
+pub use networks::read_networks;
+pub use options::ReadOptions;
 pub use output::write_report;
-pub use relations::{read_graph, read_prior};
-pub use screen::{ScreenFiles, read_network, read_profiles};
+pub use phenotypes::{read_phenotypes, read_profiles};
+pub use relations::{read_prior, read_relations};
+pub use screen::ScreenFiles;
 pub use table::MAX_LINE_BYTES;

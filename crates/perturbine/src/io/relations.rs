@@ -2,20 +2,24 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::table::Table;
-use crate::graph::Graph;
-use crate::nem::{Belief, Effects};
+use crate::nem::Belief;
 use crate::{Error, Runtime};
 
-/// Reads a graph on the perturbations of `effects`: the columns `upstream` and `downstream`, or a 0/1 matrix whose rows
-/// are upstream of its columns.
+/// Reads a graph's (upstream, downstream) pairs: two columns, or a 0/1 matrix whose rows are upstream of its columns.
+/// [`Effects::graph`](crate::nem::Effects::graph) and [`Graph::from_names`](crate::graph::Graph::from_names) take them.
 ///
 /// # Errors
-/// If the file cannot be read, or names a gene that was not perturbed.
-pub fn read_graph(path: impl AsRef<Path>, effects: &Effects, runtime: &Runtime) -> Result<Graph, Error> {
+/// If the file cannot be read.
+pub fn read_relations(path: impl AsRef<Path>, runtime: &Runtime) -> Result<Vec<(String, String)>, Error> {
     let mut table = Table::open(path.as_ref())?;
     let is_matrix =
-        |header: &&[String]| header.len() > 1 && header[1..].iter().all(|name| effects.genes().contains(name));
+        |header: &&[String]| table.sample(0).first().is_some_and(|gene| header.iter().skip(1).contains(gene));
+    if table.width() == 1 {
+        return Err(table.error("a graph needs two columns of genes, but this file has one"));
+    }
     let (matrix, [upper, lower]) = (table.header().filter(is_matrix).map(<[_]>::to_vec), ends(&table));
     let mut relations = Vec::<(String, String)>::new();
     runtime.run(|job| {
@@ -34,7 +38,7 @@ pub fn read_graph(path: impl AsRef<Path>, effects: &Effects, runtime: &Runtime) 
             Ok(())
         })
     })?;
-    effects.graph(relations).map_err(|error| table.error(error))
+    Ok(relations)
 }
 
 /// Reads the columns `upstream`, `downstream` and `prior`, which holds log odds, `required` or `forbidden`.
@@ -43,7 +47,7 @@ pub fn read_graph(path: impl AsRef<Path>, effects: &Effects, runtime: &Runtime) 
 /// If the file cannot be read.
 pub fn read_prior(path: impl AsRef<Path>, runtime: &Runtime) -> Result<Vec<Belief>, Error> {
     let mut table = Table::open(path.as_ref())?;
-    let ([upper, lower], value) = (ends(&table), table.column(&["prior", "log_odds"]).unwrap_or(2));
+    let ([upper, lower], value) = (ends(&table), table.column(&["prior", "logodds"]).unwrap_or(2));
     let mut beliefs = Vec::new();
     runtime.run(|job| {
         table.for_each(job, |row| {

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::{labels, network, phenotypes};
-use crate::netprior::Inputs;
+use super::{ReadOptions, labels, networks, phenotypes};
+use crate::netprior::{self, Inputs, MAX_NETWORKS};
 use crate::{Error, Runtime};
 
 /// Where a screen's inputs are.
@@ -20,39 +20,40 @@ pub struct ScreenFiles {
     pub phenotypes: Option<PathBuf>,
     /// A list of genes to remove from every input.
     pub exclude: Option<PathBuf>,
+    /// How they are read.
+    pub options: ReadOptions,
 }
 
 impl ScreenFiles {
     /// Every file that is read.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.networks.iter().chain([&self.labels]).chain(&self.phenotypes).chain(&self.exclude).cloned().collect()
+        let optional = [&self.phenotypes, &self.exclude, &self.options.protein_info].into_iter().flatten();
+        self.networks.iter().chain([&self.labels]).chain(optional).cloned().collect()
     }
 
-    /// Reads the files, several at a time.
+    /// Reads the files: first the small ones, so that their faults show at once, then the networks, several at a time.
+    ///
+    /// # Errors
+    /// If a file cannot be read, or there are more than [`MAX_NETWORKS`].
     pub fn read(&self, runtime: &Runtime) -> Result<Inputs, Error> {
+        if self.networks.len() > MAX_NETWORKS {
+            return Err(netprior::Error::TooMany { what: "networks", limit: MAX_NETWORKS }.into());
+        }
         runtime.run(|job| {
             job.begin("reading", 0);
-            let labels = labels::read(job, &self.labels)?;
-            let (networks, phenotypes) = rayon::join(
-                || self.networks.par_iter().with_max_len(1).map(|path| network::read(job, path)).collect::<Vec<_>>(),
-                || self.phenotypes.as_ref().map(|path| phenotypes::read(job, path)).transpose(),
-            );
-            let mut inputs =
-                Inputs::new(networks.into_iter().collect::<Result<_, _>>()?, labels, phenotypes?.unwrap_or_default());
+            let mut inputs = Inputs::default();
+            inputs.labels = labels::read(job, &self.labels, &self.options)?;
+            if let Some(path) = &self.phenotypes {
+                inputs.phenotypes = phenotypes::read(job, path, &self.options)?;
+            }
             if let Some(path) = &self.exclude {
                 inputs.exclude = labels::read_names(job, path)?;
+            }
+            let files = self.networks.par_iter().with_max_len(1).map(|path| networks::read(job, path, &self.options));
+            for networks in files.collect::<Vec<_>>() {
+                inputs.networks.extend(networks?);
             }
             Ok(inputs)
         })
     }
-}
-
-/// Reads one network.
-pub fn read_network(path: &std::path::Path, runtime: &Runtime) -> Result<crate::netprior::Network, Error> {
-    runtime.run(|job| network::read(job, path))
-}
-
-/// Reads expression profiles.
-pub fn read_profiles(path: &std::path::Path, runtime: &Runtime) -> Result<crate::netprior::Phenotypes, Error> {
-    runtime.run(|job| phenotypes::read(job, path))
 }

@@ -7,8 +7,8 @@ use crate::Runtime;
 use crate::graph::{Graph, Hierarchy};
 
 impl Report {
-    /// For any graph on the nodes `names`: the tables `relations` (its closure), `reduction`, `groups`, `hierarchy` and
-    /// `layout`, and the hierarchy as DOT and SVG.
+    /// For any graph on the nodes `names`: the tables `relations` (its closure), `reduction`, `groups`, `hierarchy`,
+    /// `layout` and `routes`, and the hierarchy as DOT and SVG.
     ///
     /// # Panics
     /// If a node has no name.
@@ -22,14 +22,24 @@ impl Report {
             .drawn(&hierarchy, names, None)
     }
 
+    /// Adds the pictures, and their geometry for those who draw their own. A route's `row` is its edge's in `hierarchy`.
     pub(super) fn drawn(mut self, hierarchy: &Hierarchy, names: &[String], support: Option<&[f64]>) -> Self {
         let layout = hierarchy.layout(names);
         self.documents.push(("hierarchy.dot", hierarchy.to_dot(names, support)));
         self.documents.push(("hierarchy.svg", hierarchy.to_svg(&layout, names, support)));
-        self.with([Table::new("layout")
+        let boxes = Table::new("layout")
             .text("group", hierarchy.group_names(names))
+            .text("label", layout.boxes.iter().map(|shape| shape.lines.join(" / ")))
             .numbers("x", layout.boxes.iter().map(|shape| shape.centre.0))
-            .numbers("y", layout.boxes.iter().map(|shape| shape.centre.1))])
+            .numbers("y", layout.boxes.iter().map(|shape| shape.centre.1))
+            .numbers("width", layout.boxes.iter().map(|shape| shape.size.0))
+            .numbers("height", layout.boxes.iter().map(|shape| shape.size.1));
+        let points = (1..).zip(&layout.routes).flat_map(|(row, route)| route.iter().map(move |point| (row, point)));
+        let routes = Table::new("routes")
+            .counts("row", points.clone().map(|(row, _)| row))
+            .numbers("x", points.clone().map(|(_, point)| point.0))
+            .numbers("y", points.map(|(_, point)| point.1));
+        self.with([boxes, routes])
     }
 }
 

@@ -11,8 +11,8 @@ use crate::nem::{Attachment, Discretised, GraphScore, Inference, Options};
 const LEAST_PROBABILITY: f64 = 0.01;
 
 impl Report {
-    /// The tables `relations`, `groups`, `hierarchy`, `attachments`, `attachment_probabilities`, `calls` and `layout`,
-    /// and the graph as DOT and SVG. Where they apply, also `pairs` and `sensitivity`.
+    /// The tables `relations`, `groups`, `hierarchy`, `attachments`, `attachment_probabilities`, `calls`, `layout`
+    /// and `routes`, and the graph as DOT and SVG. Where they apply, also `pairs` and `sensitivity`.
     pub fn of_inference(inference: &Inference, runtime: &Runtime) -> Self {
         let Inference { genes, graph, hierarchy, perturbations, .. } = inference;
         let (names, support) = (hierarchy.group_names(genes), inference.edge_support());

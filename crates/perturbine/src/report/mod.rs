@@ -2,8 +2,8 @@
 
 mod graph;
 mod hierarchy;
+mod inputs;
 mod ranking;
-mod simulation;
 mod table;
 
 use serde::Serialize;

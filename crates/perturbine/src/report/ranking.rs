@@ -1,6 +1,6 @@
 //! The tables of a ranking, of its evaluation, and of a network that was built for it.
 
-use super::simulation::edges;
+use super::inputs::edges;
 use super::{Report, Table};
 use crate::Runtime;
 use crate::netprior::{Evaluation, Network, NetworkOptions, Ranking, ScoredGene};
@@ -73,12 +73,12 @@ impl Report {
             )
     }
 
-    /// The network as one table, `edges`.
-    pub fn of_network(network: &Network, options: &NetworkOptions, runtime: &Runtime) -> Self {
+    /// One network as the table `edges`, or several as a table each, by their names.
+    pub fn of_networks(networks: &[Network], options: &NetworkOptions, runtime: &Runtime) -> Self {
+        let table = |network: &Network| edges(if networks.len() == 1 { "edges" } else { network.name() }, network);
         Self::new("network", runtime.seed(), options)
-            .with([edges("edges", network)])
-            .state("genes", network.genes().len())
-            .state("edges", network.edges().len())
+            .with(networks.iter().map(table))
+            .state("edges", networks.iter().map(|network| network.edges().len()).sum::<usize>())
     }
 }
 

@@ -3,14 +3,10 @@
 use itertools::Itertools;
 
 use super::fields::{Decimal, Fields, Splitter};
+use super::names::names_genes;
 
 /// In order of preference: a file with semicolons has commas in its numbers, and any file may have spaces.
 const DELIMITERS: [u8; 4] = *b"\t;, ";
-
-/// The words of which the headers of name columns are made, such as `gene_a`, `protein1` and `Official Symbol`.
-const HEADER_WORDS: &str = "bait child downstream effect effects ensembl entrez feature from gene geneid genes \
-    hgnc hit hits id identifier interacting interactor known name names node official orf parent positive positives \
-    prey probe protein source symbol symbols target to upstream";
 
 #[derive(Debug)]
 pub(super) struct Layout {
@@ -52,10 +48,19 @@ impl Layout {
         let numbered = header.as_ref().is_some_and(|header| numbers_rows(header, &data));
         Self { delimiter, decimal, start, width: header.as_ref().map_or(width, Vec::len), header, numbered }
     }
+
+    /// For rows of any length, which have no header, unless the first row reads like one.
+    pub(super) fn ragged(sample: &[&str]) -> Self {
+        let content = sample.iter().copied().filter(|line| !is_comment(line)).collect_vec();
+        let delimiter = if content.iter().any(|line| line.contains('\t')) { b'\t' } else { delimiter(&content) };
+        let is_header = |row: &Fields| row.filled() == 3 && names_genes(row.get(0)) && names_genes(row.get(2));
+        let start = split_all(&sample[..sample.len().min(1)], delimiter).iter().filter(|row| is_header(row)).count();
+        Self { delimiter, decimal: Decimal::Point, header: None, start, width: 0, numbered: false }
+    }
 }
 
 /// The first delimiter that splits most lines.
-pub(super) fn delimiter(sample: &[&str]) -> u8 {
+fn delimiter(sample: &[&str]) -> u8 {
     let splits_most = |&delimiter: &u8| {
         let rows = split_all(sample, delimiter);
         let split = rows.iter().filter(|row| row.len() > 1).count();
@@ -69,19 +74,7 @@ pub(super) fn is_comment(line: &str) -> bool {
     line.trim_start().trim_start_matches('"').starts_with('#')
 }
 
-/// Whether a field reads like the header of a column of names.
-fn is_header_word(field: &str) -> bool {
-    let lower = field.to_lowercase();
-    let is_known = |word: &str| HEADER_WORDS.split_whitespace().any(|known| known == word);
-    // A bare `a` or `b` tells two columns apart. Stripping it from a word is safe only for the commonest.
-    let mut words =
-        lower.split(|c: char| !c.is_alphabetic()).filter(|word| !matches!(*word, "" | "a" | "b")).peekable();
-    let is_paired =
-        |word: &str| matches!(word.strip_suffix(['a', 'b']), Some("gene" | "protein" | "node" | "interactor"));
-    words.peek().is_some() && words.all(|word| is_known(word) || is_paired(word))
-}
-
-fn split_all(sample: &[&str], delimiter: u8) -> Vec<Fields> {
+pub(super) fn split_all(sample: &[&str], delimiter: u8) -> Vec<Fields> {
     let mut splitter = Splitter::new(delimiter);
     let split = |line: &&str| {
         let mut fields = Fields::default();
@@ -150,9 +143,9 @@ impl Shape {
 
     fn is_named_header(&self, row: &Fields) -> bool {
         // `Gene1` alone may be a gene; so may `gene1` beside `gene7`.
-        let is_label = |field: &str| is_header_word(field) && !field.contains(|c: char| c.is_ascii_digit());
+        let is_label = |field: &str| names_genes(field) && !field.contains(|c: char| c.is_ascii_digit());
         let without = |field: &str, mark| field.strip_suffix(mark).map(str::to_owned);
-        let is_pair = is_header_word(row.get(0))
+        let is_pair = names_genes(row.get(0))
             && without(row.get(0), '1').is_some_and(|stem| Some(stem) == without(row.get(1), '2'));
         let has_numbers = self.numeric_columns.iter().any(|&column| is_number(row.get(column)));
         let names_fit = match self.width {
@@ -187,7 +180,7 @@ fn names(header: &Fields, data: &[&Fields]) -> Vec<String> {
 /// An unnamed first column of whole numbers may also hold Entrez identifiers, unless names follow it.
 fn numbers_rows(header: &[String], data: &[&Fields]) -> bool {
     let is_unnamed = matches!(header.first().map(String::as_str), Some("" | "X" | "...1" | "Unnamed: 0"));
-    let names_follow = header.get(1).is_some_and(|name| is_header_word(name))
+    let names_follow = header.get(1).is_some_and(|name| names_genes(name))
         || 2 * data.iter().filter(|row| Decimal::Either.parse(row.get(1)).is_none()).count() > data.len();
     is_unnamed && names_follow && data.iter().all(|row| row.get(0).parse::<u64>().is_ok())
 }

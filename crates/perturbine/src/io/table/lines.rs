@@ -19,20 +19,24 @@ pub(super) struct Lines {
     after_carriage_return: bool,
     /// The number of the line last asked for, counted from 1.
     pub(super) number: usize,
+    /// The number of the last line, once it is found to have no line break.
+    pub(super) unterminated: Option<usize>,
 }
 
 impl Lines {
     pub(super) fn open(path: &Path) -> io::Result<Self> {
         let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
-        let is_gzip = file.fill_buf()?.first() == Some(&GZIP_MAGIC);
+        // A download can fail before its first byte.
+        let is_named_gzip = path.extension().is_some_and(|extension| extension == "gz");
+        let is_gzip = file.fill_buf()?.first().map_or(is_named_gzip, |&byte| byte == GZIP_MAGIC);
         let bytes: Box<dyn Read + Send> = if is_gzip { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         let text = BufReader::with_capacity(BUFFER_BYTES, Box::new(text) as _);
-        Ok(Self { text, line: Vec::new(), after_carriage_return: false, number: 0 })
+        Ok(Self { text, line: Vec::new(), after_carriage_return: false, number: 0, unterminated: None })
     }
 
-    /// The next line, which may end in LF, CRLF or a bare CR.
-    pub(super) fn next(&mut self) -> Result<Option<&str>, String> {
+    /// The next line, which may end in LF, CRLF or a bare CR, and whether it has none of them.
+    pub(super) fn next(&mut self) -> Result<Option<(&str, bool)>, String> {
         self.line.clear();
         self.number += 1;
         loop {
@@ -55,10 +59,14 @@ impl Lines {
                 }
                 None if taken > 0 => self.text.consume(taken),
                 None if self.line.is_empty() => return Ok(None),
-                None => break,
+                None => {
+                    self.unterminated = Some(self.number);
+                    break;
+                }
             }
         }
         let text = str::from_utf8(&self.line).ok().filter(|text| !text.contains('\0'));
-        text.map(Some).ok_or_else(|| "this is not UTF-8 text; save the file as UTF-8".into())
+        text.map(|text| Some((text, self.unterminated.is_some())))
+            .ok_or_else(|| "this is not UTF-8 text; save the file as UTF-8".into())
     }
 }

@@ -3,8 +3,9 @@
 mod fields;
 mod layout;
 mod lines;
+mod names;
+mod row;
 
-use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -14,6 +15,8 @@ use self::fields::{Decimal, Fields, Splitter};
 use self::layout::{Layout, is_comment};
 use self::lines::Lines;
 pub use self::lines::MAX_LINE_BYTES;
+pub(super) use self::names::{name_and_extensions, names_genes, plain};
+use self::row::Row;
 use crate::Error;
 
 /// The layout is judged on this many lines that are not comments, or on fewer if they are very long.
@@ -26,21 +29,25 @@ pub(super) type Refusal = Box<dyn std::error::Error + Send + Sync>;
 pub(super) struct Table {
     path: PathBuf,
     lines: Lines,
-    /// Lines that were read for the sample and are still to be visited, with their numbers.
-    sampled: VecDeque<(usize, String)>,
+    /// The first lines, with their numbers. The rows begin at the layout's start.
+    sampled: Vec<(usize, String)>,
     layout: Layout,
-    splitter: Splitter,
     /// Whether rows may differ in length.
-    ragged: bool,
+    is_ragged: bool,
 }
 
 impl Table {
     pub(super) fn open(path: &Path) -> Result<Self, Error> {
         let mut lines = Lines::open(path).map_err(|error| Error::file(path, None, error))?;
-        let mut sampled = sample(&mut lines).map_err(|cause| Error::file(path, Some(lines.number), cause))?;
+        let sampled = sample(&mut lines).map_err(|cause| Error::file(path, Some(lines.number), cause))?;
         let layout = Layout::of(&sampled.iter().map(|(_, line)| line.as_str()).collect_vec());
-        sampled.drain(..layout.start);
-        Ok(Self { path: path.into(), lines, sampled, splitter: Splitter::new(layout.delimiter), layout, ragged: false })
+        Ok(Self { path: path.into(), lines, sampled, layout, is_ragged: false })
+    }
+
+    /// The same file as rows of any length.
+    pub(super) fn ragged(self) -> Self {
+        let layout = Layout::ragged(&self.sampled.iter().map(|(_, line)| line.as_str()).collect_vec());
+        Self { layout, is_ragged: true, ..self }
     }
 
     /// The names of the columns, if the file has a header.
@@ -53,24 +60,46 @@ impl Table {
         self.layout.width - usize::from(self.layout.numbered)
     }
 
-    /// The first column with one of these names, in any case.
+    /// The first column with one of these names, which are written as [`plain`] gives them.
     pub(super) fn column(&self, names: &[&str]) -> Option<usize> {
-        let header = self.header()?;
-        names.iter().find_map(|name| header.iter().position(|column| column.eq_ignore_ascii_case(name)))
+        let header = self.header()?.iter().map(|name| plain(name)).collect_vec();
+        names.iter().find_map(|name| header.iter().position(|column| column == name))
+    }
+
+    /// The column headed `gene`, or else the first.
+    pub(super) fn gene_column(&self) -> usize {
+        self.column(&["gene"]).unwrap_or(0)
+    }
+
+    /// A column's values in the first rows.
+    pub(super) fn sample(&self, column: usize) -> Vec<String> {
+        let rows =
+            self.sampled[self.layout.start..].iter().map(|(_, line)| line.as_str()).filter(|line| !is_comment(line));
+        let rows = layout::split_all(&rows.collect_vec(), self.layout.delimiter);
+        rows.iter().map(|row| row.get(column + usize::from(self.layout.numbered)).into()).collect()
+    }
+
+    /// Whether a column has any number in the first rows.
+    pub(super) fn has_numbers(&self, column: usize) -> bool {
+        self.sample(column).iter().any(|field| Decimal::Either.parse(field).is_some_and(|value| !value.is_nan()))
     }
 
     /// The header of a table that must have one. Its names may be whole numbers, which look like data.
     pub(super) fn require_header(&mut self) -> Result<Vec<String>, Error> {
         if self.layout.header.is_none() {
             let mut fields = Fields::default();
-            let (line, text) = self.sampled.pop_front().ok_or_else(|| self.error("the file has no rows"))?;
-            self.splitter.split(&text, &mut fields).map_err(|cause| Error::file(&self.path, Some(line), cause))?;
+            let &(line, ref text) =
+                self.sampled.get(self.layout.start).ok_or_else(|| self.error("the file has no rows"))?;
+            Splitter::new(self.layout.delimiter)
+                .split(text, &mut fields)
+                .map_err(|cause| Error::file(&self.path, Some(line), cause))?;
             let is_value =
                 |field: &str| self.layout.decimal.parse(field).is_some() && !field.parse().is_ok_and(|id: u64| id > 1);
-            if fields.iter().skip(1).all(is_value) {
+            if fields.iter().skip(1).all(is_value) && (fields.filled() > 1 || !names_genes(fields.get(0))) {
                 return Err(Error::file(&self.path, Some(line), "expected a header that names the columns"));
             }
             self.layout.header = Some(fields.iter().map(String::from).collect());
+            self.layout.start += 1;
         }
         Ok(self.header().unwrap_or_default().to_vec())
     }
@@ -86,27 +115,30 @@ impl Table {
         job: Job,
         mut visit: impl FnMut(Row) -> Result<(), Refusal>,
     ) -> Result<(), Error> {
-        let Self { path, lines, sampled, layout, splitter, ragged } = self;
-        let mut fields = Fields::default();
-        let mut take = |line: &str| -> Result<(), Refusal> {
+        let Self { path, lines, sampled, layout, is_ragged } = self;
+        let (mut fields, mut splitter) = (Fields::default(), Splitter::new(layout.delimiter));
+        let mut take = |line: &str, unterminated: bool| -> Result<(), Refusal> {
             if is_comment(line) {
                 return Ok(());
             }
             splitter.split(line, &mut fields)?;
             match fields.filled() {
                 0 => Ok(()),
-                filled if !*ragged && (filled > layout.width || fields.len() < layout.width) => {
+                filled if !*is_ragged && (filled > layout.width || fields.len() < layout.width) => {
                     Err(format!("expected {} columns, but found {}", layout.width, fields.len()).into())
                 }
-                _ => visit(Row { fields: &fields, skip: layout.numbered.into(), decimal: layout.decimal }),
+                _ => {
+                    visit(Row { fields: &fields, skip: layout.numbered.into(), decimal: layout.decimal, unterminated })
+                }
             }
         };
-        for (number, line) in sampled.drain(..) {
-            take(&line).map_err(|cause| Error::file(path, Some(number), cause))?;
+        for (number, line) in &sampled[layout.start..] {
+            take(line, lines.unterminated == Some(*number)).map_err(|cause| Error::file(path, Some(*number), cause))?;
         }
         loop {
             job.check()?;
-            match lines.next().map_err(Refusal::from).and_then(|line| line.map(&mut take).transpose()) {
+            let next = lines.next().map_err(Refusal::from);
+            match next.and_then(|line| line.map(|(line, unterminated)| take(line, unterminated)).transpose()) {
                 Ok(Some(())) => {}
                 Ok(None) => return Ok(()),
                 Err(cause) => return Err(Error::file(path, Some(lines.number), cause)),
@@ -116,54 +148,18 @@ impl Table {
 }
 
 /// The first lines that are not blank. Of a run of comments only the last is kept, since it may be the header.
-fn sample(lines: &mut Lines) -> Result<VecDeque<(usize, String)>, String> {
-    let (mut sample, mut bytes) = (VecDeque::<(usize, String)>::new(), 0);
+fn sample(lines: &mut Lines) -> Result<Vec<(usize, String)>, String> {
+    let (mut sample, mut bytes) = (Vec::<(usize, String)>::new(), 0);
     while sample.len() < SAMPLE_LINES && (bytes < SAMPLE_BYTES || sample.len() < 6) {
-        let Some(line) = lines.next()?.map(String::from) else { break };
+        let Some(line) = lines.next()?.map(|(line, _)| line.to_owned()) else { break };
         if line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c)) {
             continue;
         }
-        if is_comment(&line) && sample.back().is_some_and(|(_, last)| is_comment(last)) {
-            sample.pop_back();
+        if is_comment(&line) && sample.last().is_some_and(|(_, last)| is_comment(last)) {
+            sample.pop();
         }
         bytes += line.len();
-        sample.push_back((lines.number, line));
+        sample.push((lines.number, line));
     }
     Ok(sample)
-}
-
-/// One row of data.
-#[derive(Clone, Copy)]
-pub(super) struct Row<'a> {
-    fields: &'a Fields,
-    skip: usize,
-    decimal: Decimal,
-}
-
-impl<'a> Row<'a> {
-    pub(super) fn text(self, column: usize) -> &'a str {
-        self.fields.get(column + self.skip)
-    }
-
-    /// NaN if the value is missing.
-    pub(super) fn number(self, column: usize) -> Result<f64, Refusal> {
-        let field = self.text(column);
-        self.decimal.parse(field).ok_or_else(|| {
-            let advice = match Decimal::Either.parse(field) {
-                Some(_) => "is ambiguous; use one kind of decimal mark, and no thousands separator",
-                None => "is not a number; write NA for a missing value",
-            };
-            format!("\"{field}\" in column {} {advice}", column + self.skip + 1).into()
-        })
-    }
-
-    /// Replaces `values` by the numbers in `columns`.
-    pub(super) fn numbers(
-        self,
-        columns: impl IntoIterator<Item = usize>,
-        values: &mut Vec<f64>,
-    ) -> Result<(), Refusal> {
-        values.clear();
-        columns.into_iter().try_for_each(|column| self.number(column).map(|value| values.push(value)))
-    }
 }

@@ -4,17 +4,20 @@ use itertools::Itertools;
 
 use super::graph::pairs;
 use super::{Report, Table};
-use crate::netprior::{Labels, Network};
+use crate::netprior::{Inputs, Labels, Network};
 use crate::{Runtime, nem, netprior};
 
 impl Report {
-    /// One table for each network, then `labels`, `phenotypes` and `truth`.
+    /// One table for each network, then `labels` and `phenotypes`.
+    pub fn of_inputs(inputs: &Inputs, runtime: &Runtime) -> Self {
+        Self::new("read", runtime.seed(), ()).with_inputs(inputs)
+    }
+
+    /// The tables of [`Self::of_inputs`], then `truth`.
     pub fn of_simulated_screen(simulation: &netprior::Simulation, runtime: &Runtime) -> Self {
-        let inputs = &simulation.inputs;
-        let phenotypes = Table::new("phenotypes").matrix("gene", inputs.phenotypes.columns(), inputs.phenotypes.iter());
         Self::new("simulate screen", runtime.seed(), &simulation.design)
-            .with(inputs.networks.iter().map(|network| edges(network.name(), network)))
-            .with([classes("labels", &inputs.labels), phenotypes, classes("truth", &simulation.truth)])
+            .with_inputs(&simulation.inputs)
+            .with([classes("truth", &simulation.truth)])
     }
 
     /// The tables `effects` and `truth`.
@@ -24,6 +27,12 @@ impl Report {
             Table::new("effects").matrix("effect", effects.columns(), effects.rows()),
             pairs("truth", genes, &truth.edges().collect_vec()),
         ])
+    }
+
+    fn with_inputs(self, inputs: &Inputs) -> Self {
+        let phenotypes = Table::new("phenotypes").matrix("gene", inputs.phenotypes.columns(), inputs.phenotypes.iter());
+        self.with(inputs.networks.iter().map(|network| edges(network.name(), network)))
+            .with([classes("labels", &inputs.labels), phenotypes])
     }
 }
 

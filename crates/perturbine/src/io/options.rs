@@ -1,0 +1,37 @@
+//! What some formats need to be told.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// How a screen's files are read. Each option concerns one kind of file, and the others ignore it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// STRING: the smallest score that makes an edge, on its scale of 0 to 1000.
+    pub min_score: u16,
+    /// STRING: the `protein.info` file, whose preferred names then replace the identifiers.
+    pub protein_info: Option<PathBuf>,
+    /// BioGRID: the NCBI taxon to keep, such as 9606. A file with several needs it.
+    pub taxon: Option<u32>,
+    /// BioGRID: takes systematic names, such as yeast ORFs, in place of official symbols.
+    pub systematic_names: bool,
+    /// GMT: the set whose genes are the known hits. A file with several needs it.
+    pub gene_set: Option<String>,
+    /// Phenotypes: the columns to take. If empty, MAGeCK's and BAGEL's effect sizes, or else all columns.
+    pub columns: Vec<String>,
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        Self {
+            min_score: 400,
+            protein_info: None,
+            taxon: None,
+            systematic_names: false,
+            gene_set: None,
+            columns: Vec::new(),
+        }
+    }
+}
