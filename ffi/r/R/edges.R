@@ -1,0 +1,66 @@
+# Networks and graphs in any form, as the lists that the C code takes.
+
+as_edge_lists <- function(x, what, directed = FALSE) {
+  if (!is.list(x) || is.object(x)) x <- stats::setNames(list(x), what)
+  given <- if (is.null(names(x))) character(length(x)) else names(x)
+  Map(as_edges, x, ifelse(nzchar(given), given, paste0(what, seq_along(x))), directed)
+}
+
+as_edges <- function(x, name, directed = FALSE) {
+  if (inherits(x, "perturbine_hierarchy")) {
+    ends <- lapply(x$relations[1:2], match, x$groups$gene)
+    indexed(name, x$groups$gene, ends$upstream, ends$downstream)
+  } else if (inherits(x, "igraph")) {
+    edges_of_igraph(x, name, directed)
+  } else if (is.data.frame(x) || (is.matrix(x) && is.character(x))) {
+    edges_of_table(as.data.frame(x), name, directed)
+  } else if (is.matrix(x) || inherits(x, "Matrix")) {
+    edges_of_matrix(x, name)
+  } else {
+    refuse(name, " must be a data frame of edges, a matrix or an igraph graph")
+  }
+}
+
+indexed <- function(name, genes, from, to, weights = NULL) {
+  list(
+    name = name, genes = as_names(genes), from = as.integer(from) - 1L, to = as.integer(to) - 1L,
+    weights = if (!is.null(weights)) as_numbers(weights, paste("the weights of", name))
+  )
+}
+
+edges_of_table <- function(table, name, directed) {
+  if (ncol(table) < 2) refuse(name, " needs two columns of genes")
+  numbers <- Filter(is.numeric, as.list(table)[-(1:2)])
+  weights <- table[["weight"]]
+  if (is.null(weights) && !directed && length(numbers) > 0) {
+    if (ncol(table) > 3) refuse("cannot tell which column of ", name, " is the weight; name it weight")
+    weights <- numbers[[1]]
+  }
+  list(
+    name = name, genes = c(as_names(table[[1]]), as_names(table[[2]])),
+    weights = if (!is.null(weights)) as_numbers(weights, paste("the weights of", name))
+  )
+}
+
+edges_of_igraph <- function(graph, name, directed) {
+  genes <- igraph::vertex_attr(graph, "name")
+  if (is.null(genes)) refuse(name, " needs vertex names, since genes are matched by name")
+  if (directed && !igraph::is_directed(graph)) refuse(name, " must be a directed graph")
+  ends <- igraph::as_edgelist(graph, names = FALSE)
+  indexed(name, genes, ends[, 1], ends[, 2], igraph::edge_attr(graph, "weight"))
+}
+
+edges_of_matrix <- function(x, name) {
+  if (is.null(rownames(x)) || is.null(colnames(x))) {
+    refuse(name, " needs row and column names, since genes are matched by name")
+  }
+  if (is.matrix(x)) {
+    at <- which(x != 0 | is.na(x), arr.ind = TRUE, useNames = FALSE)
+    entries <- list(i = at[, 1], j = at[, 2], x = x[at])
+  } else {
+    # Going through compressed columns adds up repeated triplets, as the Matrix package does.
+    entries <- Matrix::mat2triplet(Reduce(methods::as, c("dMatrix", "generalMatrix", "CsparseMatrix"), x))
+  }
+  genes <- union(rownames(x), colnames(x))
+  indexed(name, genes, match(rownames(x), genes)[entries$i], match(colnames(x), genes)[entries$j], entries$x)
+}

@@ -1,0 +1,111 @@
+# Results as pictures.
+
+ink <- c(
+  blue = "#1d4ed8", orange = "#c2410c", green = "#15803d", purple = "#7e22ce", pale = "#dbe6fa", line = "#45556c"
+)
+
+plot.perturbine_ranking <- function(x, main = "Network weights", ...) {
+  weights <- x$weights[order(x$weights$share), ]
+  old <- make_room(weights$network)
+  on.exit(graphics::par(old))
+  graphics::barplot(
+    weights$share,
+    names.arg = weights$network, horiz = TRUE, las = 1, col = ink[["blue"]], border = NA,
+    xlim = range(pretty(c(0, weights$share))), xlab = "Share of the weight", main = main, ...
+  )
+  invisible(x)
+}
+
+plot.perturbine_evaluation <- function(x, main = "Cross-validated recovery of known hits", ...) {
+  methods <- x$performance$method
+  shares <- tapply(x$overlap$share, list(x$overlap$rank, factor(x$overlap$method, methods)), mean)
+  graphics::matplot(
+    as.numeric(rownames(shares)), shares,
+    type = "l", lty = seq_along(methods), lwd = 2, col = ink, las = 1, bty = "l", ylim = c(0, 1.25 * max(shares)),
+    xlab = "Top genes", ylab = "Share of the held-out hits", main = main, ...
+  )
+  labels <- sprintf("%s (AUROC %.2f)", methods, x$performance$auroc)
+  graphics::legend("topleft", labels, col = ink, lty = seq_along(methods), lwd = 2, bty = "n", ncol = 2, cex = 0.9)
+  invisible(x)
+}
+
+plot.perturbine_hierarchy <- function(x, type = c("hierarchy", "effects"), main = NULL, ...) {
+  if (match.arg(type) == "hierarchy") draw_hierarchy(x, main) else draw_effects(x, main)
+  graphics::title(main, ...)
+  invisible(x)
+}
+
+# The library's layout is in pixels, for text of 12 pixels, with y running down.
+draw_hierarchy <- function(x, main) {
+  boxes <- x$layout
+  if (nrow(boxes) == 0) refuse("this graph has no genes to draw")
+  old <- graphics::par(mar = c(0.5, 0.5, if (is.null(main)) 0.5 else 3, 0.5))
+  on.exit(graphics::par(old))
+  sides <- list(x = boxes$x + outer(boxes$width, c(-0.5, 0.5)), y = boxes$y + outer(boxes$height, c(-0.5, 0.5)))
+  # A small drawing is not blown up past 50 pixels to the inch.
+  span <- function(values, inches) mean(range(values)) + c(-0.5, 0.5) * max(diff(range(values)), 50 * inches)
+  graphics::plot.new()
+  room <- graphics::par("pin")
+  graphics::plot.window(span(c(sides$x, x$routes$x), room[1]), rev(span(sides$y, room[2])), asp = 1)
+  size <- 72 * room[1] / diff(graphics::par("usr")[1:2]) * 12 / graphics::par("ps") / graphics::par("cex")
+
+  routes <- split(x$routes, x$routes$row)
+  for (row in seq_along(routes)) draw_route(routes[[row]], x$hierarchy$support[row], size)
+  graphics::rect(sides$x[, 1], sides$y[, 1], sides$x[, 2], sides$y[, 2], col = ink[["pale"]], border = ink[["line"]])
+  graphics::text(boxes$x, boxes$y, gsub(" / ", "\n", boxes$label, fixed = TRUE), cex = size)
+}
+
+draw_route <- function(route, support, size) {
+  route <- unique(route)
+  last <- nrow(route)
+  graphics::lines(route$x, route$y, col = ink[["line"]], lty = if (isTRUE(support < 0.5)) 2 else 1)
+  along <- c(route$x[last] - route$x[last - 1], route$y[last] - route$y[last - 1])
+  along <- along / sqrt(sum(along^2))
+  graphics::polygon(
+    route$x[last] - c(0, 7, 7) * along[1] + c(0, 3, -3) * along[2],
+    route$y[last] - c(0, 7, 7) * along[2] - c(0, 3, -3) * along[1],
+    col = ink[["line"]], border = NA
+  )
+  if (!is.null(support)) {
+    gap <- which.max(diff(route$y)) + 0:1
+    at <- c(mean(route$x[gap]), mean(route$y[gap]))
+    graphics::rect(at[1] - 12, at[2] - 5, at[1] + 12, at[2] + 5, col = "white", border = NA)
+    graphics::text(at[1], at[2], sprintf("%.2f", support), cex = 0.75 * size, col = ink[["orange"]])
+  }
+}
+
+# Genes go from the top of the hierarchy down, and effects by the group that they attach to.
+draw_effects <- function(x, main) {
+  if (is.null(x$calls)) refuse("only a result of nem() has effects to draw")
+  genes <- x$groups$gene
+  groups <- unique(x$groups$group)
+  attached <- match(x$attachments$group, groups)
+  effects <- order(attached, na.last = NA)
+  if (length(effects) == 0) refuse("no effect is attached to any gene")
+  seen <- matrix(FALSE, nrow(x$attachments), length(genes))
+  seen[cbind(x$calls$row, match(x$calls$gene, genes))] <- TRUE
+  reaches <- t(as.matrix(x)) + diag(length(genes)) > 0
+  expected <- reaches[match(groups, x$groups$group)[attached[effects]], , drop = FALSE]
+  cells <- 2 * expected + seen[effects, , drop = FALSE]
+
+  old <- make_room(genes, c(3.5, 4, if (is.null(main)) 1 else 3, 1))
+  on.exit(graphics::par(old))
+  colours <- c("white", ink[c("orange", "pale", "blue")])
+  graphics::image(
+    0:nrow(cells), 0:ncol(cells), cells,
+    zlim = c(0, 3), col = colours, ylim = c(length(genes), 0), axes = FALSE, xlab = "", ylab = ""
+  )
+  graphics::axis(2, seq_along(genes) - 0.5, genes, las = 1, tick = FALSE, cex.axis = min(1, 25 / length(genes)))
+  graphics::box(col = ink[["line"]])
+  graphics::title(xlab = sprintf("%d effects, by the group that they attach to", length(effects)), line = 0.4)
+  graphics::legend(
+    length(effects) / 2, graphics::grconvertY(0, "nfc"), c("seen", "expected, not seen", "seen, not expected"),
+    fill = colours[4:2], horiz = TRUE, bty = "n", xjust = 0.5, yjust = 0, xpd = NA, cex = 0.85
+  )
+}
+
+# Widens the left margin to fit `labels`, and returns the old margins.
+make_room <- function(labels, margins = graphics::par("mar")) {
+  inches <- min(max(graphics::strwidth(labels, "inches")), graphics::par("fin")[1] / 2)
+  graphics::par(mar = replace(margins, 2, inches / graphics::par("csi") + 2))
+}

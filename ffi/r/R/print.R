@@ -1,0 +1,67 @@
+# Results, and how they are shown as text.
+
+as_result <- function(parts, kind) {
+  parts$summary.json <- NULL
+  structure(parts, class = c(paste0("perturbine_", kind), "perturbine"))
+}
+
+print.perturbine <- function(x, n = 10, ...) {
+  overview <- summary(x)
+  overview$tables <- overview$tables[1]
+  print(overview, n = n, ...)
+  cat("Parts:", paste0("$", names(x)), fill = TRUE)
+  invisible(x)
+}
+
+summary.perturbine <- function(object, ...) {
+  about <- object$summary
+  overview <- switch(class(object)[1],
+    perturbine_ranking = list(
+      headline = sprintf("%d genes ranked by %s, from %s", nrow(object$ranking), about$options$method, known(about)),
+      tables = list(
+        ranking = object$ranking[!startsWith(names(object$ranking), "part_")],
+        weights = object$weights, fixed_effects = object$fixed_effects, sources = sources(about)
+      )
+    ),
+    perturbine_evaluation = list(
+      headline = sprintf("%d-fold cross-validation of %s", about$options$folds, known(about)),
+      tables = list(performance = object$performance, stability = object$stability, sources = sources(about))
+    ),
+    perturbine_hierarchy = list(
+      headline = sprintf(
+        "%d relations among %d genes in %d groups%s",
+        nrow(object$relations), nrow(object$groups), nrow(object$layout), rates(about)
+      ),
+      tables = unclass(object)[c("hierarchy", "groups")]
+    ),
+    perturbine_effects = list(
+      headline = sprintf("%d of %d rows kept as effects%s", about$input$used, about$input$rows, rates(about)),
+      tables = unclass(object)["effects"]
+    )
+  )
+  structure(c(overview, list(notes = about$notes)), class = "perturbine_summary")
+}
+
+print.perturbine_summary <- function(x, n = 10, digits = 3, ...) {
+  writeLines(c(x$headline, strwrap(sprintf("Note: %s", as.character(x$notes)), exdent = 2)))
+  for (name in names(Filter(nrow, x$tables))) {
+    table <- x$tables[[name]]
+    cat("\n", name, ":\n", sep = "")
+    print(utils::head(table, n), digits = digits, row.names = FALSE, ...)
+    if (nrow(table) > n) cat(" and", nrow(table) - n, "more\n")
+  }
+  invisible(x)
+}
+
+known <- function(about) {
+  sprintf("%d known hits and %d known non-hits", about$input$positives, about$input$negatives)
+}
+
+rates <- function(about) {
+  if (is.null(about$alpha)) "" else sprintf("; alpha %.3f, beta %.3f", about$alpha, about$beta)
+}
+
+sources <- function(about) {
+  counts <- c("source", "used", "matched", "merged", "excluded", "left_out")
+  do.call(rbind, lapply(unname(about$input$sources), function(source) as.data.frame(source[counts])))
+}

@@ -1,0 +1,31 @@
+# Options, on their way to the library, which holds their defaults and checks their values.
+
+settings <- function(...) {
+  options <- Filter(Negate(is.null), list(...))
+  if (length(options) > sum(nzchar(names(options)))) refuse("options must be given by name")
+  for (name in names(options)) {
+    value <- options[[name]]
+    is_plain <- is.numeric(value) || is.logical(value) || is.character(value)
+    if (!is_plain || length(value) != 1 || is.na(value)) refuse(name, " must be one number, text, TRUE or FALSE")
+    if (name %in% c("seed", "threads")) as_count(value, name)
+  }
+  options
+}
+
+# Without a seed of the caller's, one comes from R's generator, so that set.seed() makes results repeat.
+draw <- function(seed) {
+  if (is.null(seed)) sample.int(.Machine$integer.max, 1) else seed
+}
+
+as_count <- function(value, name) {
+  is_count <- is.numeric(value) && length(value) == 1 && isTRUE(value >= 0 && value <= 2^53 && value %% 1 == 0)
+  if (!is_count) refuse(name, " must be one whole number, and not negative")
+  value
+}
+
+as_path <- function(path) {
+  if (!is.character(path) || length(path) != 1) refuse("a path must be one string")
+  path.expand(path)
+}
+
+refuse <- function(...) stop(..., call. = FALSE)

@@ -1,0 +1,64 @@
+\name{nem}
+\alias{nem}
+\alias{score}
+\title{Order Perturbed Genes by Their Nested Effects}
+\description{
+  A gene is upstream of another when perturbing it causes all of the other's effects. \code{nem} finds that order,
+  and \code{score} gives the marginal likelihood of orders of your own.
+}
+\usage{
+nem(effects, ..., data = NULL, max_p_value = NULL, min_log_fold_change = NULL,
+    prior = NULL, seed = NULL, threads = NULL)
+score(effects, graphs, ..., data = NULL, max_p_value = NULL,
+      min_log_fold_change = NULL)
+}
+\arguments{
+  \item{effects}{A matrix or data frame with a row for each effect, whose columns are named by their perturbed genes;
+    replicates repeat a name. Or a long data frame with the columns \code{perturbation} and \code{gene} beside the log
+    fold change and p-value of DESeq2, edgeR or limma. Or the path of a file with either, or a result of
+    \code{\link{discretise}}. \code{NA} is missing.}
+  \item{...}{Options, by name. See below.}
+  \item{data}{What a matrix holds, or what a long table is turned into: \code{"binary"}, the default,
+    \code{"log-odds"} or \code{"p-values"}.}
+  \item{max_p_value, min_log_fold_change}{What makes a row of a long table an effect: 0.05 and 0.5 by default. An
+    adjusted p-value is used if there is one.}
+  \item{prior}{A data frame with the columns \code{upstream}, \code{downstream} and \code{prior}, which holds log odds,
+    \code{"required"} or \code{"forbidden"}.}
+  \item{seed}{The seed of every random choice. By default it is drawn from R's generator, so \code{\link{set.seed}}
+    makes results repeat. The command line's default is 1.}
+  \item{threads}{How many threads to use; by default, one for each core. Results do not depend on it.}
+  \item{graphs}{A named list of graphs in any form that \code{\link{hierarchy}} takes, or one.}
+}
+\section{Options}{
+  \describe{
+    \item{\code{method}}{\code{"search"}, the default, \code{"exhaustive"} (up to 7 genes), \code{"pairwise"} or \code{"triples"}.}
+    \item{\code{alpha}, \code{beta}}{The false-positive and false-negative rates of binary data. By default they are estimated.}
+    \item{\code{null}}{Whether an effect may belong to no gene: \code{TRUE}.}
+    \item{\code{bootstrap}}{Resamples of the effects, which give each pair's support: 0.}
+    \item{\code{sensitivity}}{Fit again over a grid of both rates.}
+    \item{\code{effort}}{How long \code{"search"} tries, as a multiple of its default.}
+    \item{\code{threshold}}{\code{"triples"} keeps an edge that more than this share of its triples choose: 0.5.}
+    \item{\code{min_experiments}}{Leave out effects seen in fewer experiments.}
+  }
+}
+\value{
+  \code{nem} returns a list of data frames, named like the command line's files:
+  \item{relations}{Every related pair, with its count of shared effects and any \code{support}.}
+  \item{groups}{Each gene's group, level and count of effects, and whether it could be \code{placed}.}
+  \item{hierarchy}{The edges between groups, without shortcuts.}
+  \item{attachments}{Each effect's group, or \code{NA} for none, and its probability.}
+  \item{summary}{A list with \code{log_likelihood}, \code{alpha}, \code{beta}, the options used and any \code{notes}.}
+  \item{hierarchy.svg, hierarchy.dot}{The picture as text, for \code{\link{writeLines}}.}
+  \code{score} returns a data frame with each graph's \code{log_likelihood} and its \code{lead} over the first.
+}
+\seealso{\link{perturbine-results}}
+\examples{
+set.seed(1)
+experiments <- simulate_hierarchy(genes = 8, effects = 150, density = 0.25)
+fit <- nem(experiments$effects, bootstrap = 20, threads = 2)
+fit
+plot(fit)
+plot(fit, "effects")
+
+score(experiments$effects, list(found = fit, reversed = fit$relations[2:1]))
+}

@@ -1,0 +1,93 @@
+// From R's values to the library's, and back. The R code has already put them in these shapes.
+#include <R_ext/Arith.h>
+#include <string.h>
+
+#include "glue.h"
+
+SEXP field(SEXP list, const char *name) {
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  for (R_xlen_t index = 0; index < Rf_xlength(names); index++) {
+    if (!strcmp(CHAR(STRING_ELT(names, index)), name)) return VECTOR_ELT(list, index);
+  }
+  return R_NilValue;
+}
+
+const char *const *to_texts(SEXP texts) {
+  if (Rf_isNull(texts)) return NULL;
+  const R_xlen_t length = XLENGTH(texts);
+  const SEXP *strings = STRING_PTR_RO(texts);
+  const char **pointers = (const char **)R_alloc(length + 1, sizeof *pointers);
+  pointers[length] = NULL;
+  for (R_xlen_t index = 0; index < length; index++) {
+    if (strings[index] == NA_STRING)
+      Rf_errorcall(R_NilValue, "a name is NA; leave that row out, or write \"NA\" if it is a gene");
+    pointers[index] = Rf_translateCharUTF8(strings[index]);
+  }
+  return pointers;
+}
+
+const char *to_text(SEXP text) { return to_texts(text)[0]; }
+
+ptb_matrix to_matrix(SEXP matrix) {
+  SEXP names = Rf_getAttrib(matrix, R_DimNamesSymbol);
+  return (ptb_matrix){
+      .rows = Rf_nrows(matrix),
+      .columns = Rf_ncols(matrix),
+      .values = REAL(matrix),
+      .row_names = to_texts(VECTOR_ELT(names, 0)),
+      .column_names = to_texts(VECTOR_ELT(names, 1)),
+  };
+}
+
+ptb_edges to_edges(SEXP edges) {
+  SEXP genes = field(edges, "genes"), from = field(edges, "from"), weights = field(edges, "weights");
+  const bool is_indexed = !Rf_isNull(from);
+  return (ptb_edges){
+      .format = is_indexed ? PTB_INDEX_PAIRS : PTB_NAME_PAIRS,
+      .name = to_text(field(edges, "name")),
+      .gene_count = XLENGTH(genes),
+      .genes = to_texts(genes),
+      .edge_count = is_indexed ? XLENGTH(from) : XLENGTH(genes) / 2,
+      .from = is_indexed ? INTEGER(from) : NULL,
+      .to = is_indexed ? INTEGER(field(edges, "to")) : NULL,
+      .weights = Rf_isNull(weights) ? NULL : REAL(weights),
+  };
+}
+
+static void fill_list(SEXP list, const ptb_value *value) {
+  SEXP names = PROTECT(Rf_allocVector(STRSXP, value->length));
+  for (size_t index = 0; index < value->length; index++) {
+    SET_VECTOR_ELT(list, index, from_value(&value->items[index]));
+    SET_STRING_ELT(names, index, Rf_mkCharCE(value->items[index].name, CE_UTF8));
+  }
+  Rf_setAttrib(list, R_NamesSymbol, names);
+  UNPROTECT(1);
+}
+
+static void make_data_frame(SEXP list, size_t rows) {
+  // This is how R itself stores the row names 1 to n.
+  SEXP numbers = PROTECT(Rf_allocVector(INTSXP, 2));
+  INTEGER(numbers)[0] = NA_INTEGER;
+  INTEGER(numbers)[1] = -(int)rows;
+  Rf_setAttrib(list, R_RowNamesSymbol, numbers);
+  Rf_setAttrib(list, R_ClassSymbol, PROTECT(Rf_mkString("data.frame")));
+  UNPROTECT(2);
+}
+
+SEXP from_value(const ptb_value *value) {
+  static const SEXPTYPE types[] = {
+      [PTB_NONE] = NILSXP, [PTB_NUMBERS] = REALSXP, [PTB_FLAGS] = LGLSXP,
+      [PTB_TEXT] = STRSXP, [PTB_LIST] = VECSXP,     [PTB_TABLE] = VECSXP,
+  };
+  SEXP out = PROTECT(Rf_allocVector(types[value->kind], value->length));
+  for (size_t index = 0; !value->items && index < value->length; index++) {
+    if (value->text)
+      SET_STRING_ELT(out, index, *value->text[index] ? Rf_mkCharCE(value->text[index], CE_UTF8) : NA_STRING);
+    else if (value->kind == PTB_FLAGS) LOGICAL(out)[index] = value->numbers[index] != 0;
+    else REAL(out)[index] = ISNAN(value->numbers[index]) ? NA_REAL : value->numbers[index];
+  }
+  if (value->items) fill_list(out, value);
+  if (value->kind == PTB_TABLE) make_data_frame(out, value->items[0].length);
+  UNPROTECT(1);
+  return out;
+}

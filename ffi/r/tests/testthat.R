@@ -1,0 +1,4 @@
+library(testthat)
+library(perturbine)
+
+test_check("perturbine")
