@@ -119,7 +119,7 @@ def build(folder: Path, rust: str | None) -> list[list[object]]:
         messages = map(json.loads, output(*cargo, "--bench=feature", "--message-format=json").splitlines())
         rust = next(it["executable"] for it in messages if it.get("target", {}).get("name") == "feature")
     library = ROOT / "target" / "release" / "libperturbine_capi.a"
-    flags = "-O2 -Wall -Wextra -Werror -lpthread -ldl -lm".split()
+    flags = ["-O2", "-Wall", "-Wextra", "-Werror", "-lpthread", "-ldl", "-lm"]
     output("cc", HERE / "feature.c", library, "-I", ROOT / "include", *flags, "-o", folder / "feature")
     return [[rust], [folder / "feature"], ["Rscript", HERE / "feature.R"]]
 

@@ -1,6 +1,8 @@
 //! Tests of the command line and of the library as a whole. Those on the shared data are ignored by default.
 
 mod commands;
+mod faults;
+mod genes;
 mod harness;
 mod real_hierarchies;
 mod real_screens;

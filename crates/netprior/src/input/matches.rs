@@ -75,7 +75,12 @@ impl<'a> Matches<'a> {
             input,
             matched,
             genes: matched + unmatched.len(),
-            hints: hints(input, &unmatched, offered.clone()).iter().map(|hint| format!(" {hint}")).collect(),
+            hints: hints(input, &unmatched, offered.clone()).iter().map(|hint| format!(" {hint}")).collect::<String>()
+                + if offered.clone().any(is_string_identifier) {
+                    " The option protein_info gives STRING's proteins their names."
+                } else {
+                    ""
+                },
             unmatched: examples(unmatched),
             offered: examples(offered.clone()),
         };
@@ -167,4 +172,10 @@ fn is_date(name: &str) -> bool {
     let is_month = |part: &str| MONTHS.iter().any(|month| month.eq_ignore_ascii_case(part));
     let parts = name.split('-');
     name.contains('-') && parts.clone().any(is_month) && parts.filter(|part| part.parse::<u16>().is_err()).count() == 1
+}
+
+/// Whether a name reads like `9606.ENSP00000000233`.
+fn is_string_identifier(name: &str) -> bool {
+    name.split_once('.')
+        .is_some_and(|(taxon, protein)| taxon.parse::<u32>().is_ok() && protein.starts_with(char::is_alphabetic))
 }

@@ -60,7 +60,7 @@ pub(super) fn read_names(job: Job, path: &Path) -> Result<Vec<String>, Error> {
 /// `None` for a list of hits, whose further columns can only be other names of its genes. Passing over any other
 /// column might turn known non-hits into hits.
 fn label_column(table: &Table, gene: usize) -> Result<Option<usize>, Error> {
-    let is_binary = |column: usize| table.sample(column).iter().all(|value| matches!(value.as_str(), "0" | "1"));
+    let is_binary = |column: usize| table.sample(column).all(|value| matches!(value, "0" | "1"));
     let is_name =
         |column: usize| table.header().is_some_and(|header| names_genes(&header[column])) && !is_binary(column);
     let others = (0..table.width()).filter(|&column| column != gene && !is_name(column)).collect_vec();

@@ -44,6 +44,12 @@ pub(super) fn read(job: Job, path: &Path, options: &ReadOptions) -> Result<Pheno
     if columns.len() > MAX_PHENOTYPES {
         return Err(table.error(netprior::Error::TooMany { what: "phenotype columns", limit: MAX_PHENOTYPES }));
     }
+    let is_text = |&&column: &&usize| table.is_text(column);
+    if let Some(&column) = columns.iter().find(is_text) {
+        let cause =
+            format!("the column {} holds no numbers; choose the phenotypes with the option columns", header[column]);
+        return Err(table.header_error(cause));
+    }
     read_columns(job, &mut table, &header, gene, &columns)
 }
 
@@ -77,5 +83,5 @@ fn read_columns(
         row.numbers(columns.iter().copied(), &mut values)?;
         Ok(phenotypes.insert(row.text(gene), &values)?)
     })?;
-    Ok(phenotypes)
+    if phenotypes.iter().len() == 0 { Err(table.error("the file has no rows")) } else { Ok(phenotypes) }
 }

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use itertools::Itertools;
-
 use super::table::Table;
 use crate::nem::Belief;
 use crate::{Error, Runtime};
@@ -16,7 +14,7 @@ use crate::{Error, Runtime};
 pub fn read_relations(path: impl AsRef<Path>, runtime: &Runtime) -> Result<Vec<(String, String)>, Error> {
     let mut table = Table::open(path.as_ref())?;
     let is_matrix =
-        |header: &&[String]| table.sample(0).first().is_some_and(|gene| header.iter().skip(1).contains(gene));
+        |header: &&[String]| table.sample(0).next().is_some_and(|gene| header.iter().skip(1).any(|name| name == gene));
     if table.width() == 1 {
         return Err(table.error("a graph needs two columns of genes, but this file has one"));
     }
@@ -25,6 +23,9 @@ pub fn read_relations(path: impl AsRef<Path>, runtime: &Runtime) -> Result<Vec<(
     runtime.run(|job| {
         table.for_each(job, |row| {
             let Some(header) = &matrix else {
+                if row.text(upper).is_empty() || row.text(lower).is_empty() {
+                    return Err("a gene has an empty name".into());
+                }
                 relations.push((row.text(upper).into(), row.text(lower).into()));
                 return Ok(());
             };

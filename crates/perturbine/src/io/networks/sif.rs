@@ -10,10 +10,9 @@ const KINDS: [&str; 7] = ["pp", "pd", "gl", "pr", "interacts", "interacts-with",
 
 /// Whether a file with another extension is SIF all the same.
 pub(super) fn is_sif(table: &Table) -> bool {
-    let kinds = table.sample(1);
     table.header().is_none()
         && table.width() > 2
-        && kinds.iter().all(|kind| kind.is_empty() || KINDS.contains(&&**kind))
+        && table.sample(1).all(|kind| kind.is_empty() || KINDS.contains(&kind))
 }
 
 /// All kinds of interaction make one network.

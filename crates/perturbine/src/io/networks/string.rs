@@ -26,7 +26,7 @@ impl Columns {
         let (ends, combined) =
             ([table.column(&["protein1"])?, table.column(&["protein2"])?], table.column(&["combinedscore"])?);
         // A file that was rescaled to fractions is an ordinary edge list.
-        let is_whole = table.sample(combined).iter().all(|score| !score.contains(['.', ',']));
+        let is_whole = table.sample(combined).all(|score| !score.contains(['.', ',']));
         let columns = table.header()?.iter().map(|name| name.to_lowercase()).zip(0..);
         let channels = columns.filter(|&(_, at)| at != combined && !ends.contains(&at) && table.has_numbers(at));
         is_whole.then(|| Self { ends, combined, channels: channels.collect() })
@@ -108,10 +108,10 @@ impl Proteins {
 
 fn read_info(job: Job, path: &Path) -> Result<HashMap<String, String>, Error> {
     let (mut table, mut names) = (Table::open(path)?, HashMap::default());
-    let column = table.column(&["preferredname"]);
+    let (identifier, column) = (table.column(&["stringproteinid"]).unwrap_or(0), table.column(&["preferredname"]));
     let column = column.ok_or_else(|| table.error("expected STRING's protein.info, with its column preferred_name"))?;
     table.for_each(job, |row| {
-        names.insert(row.text(0).into(), row.text(column).into());
+        names.insert(row.text(identifier).into(), row.text(column).into());
         Ok(())
     })?;
     Ok(names)

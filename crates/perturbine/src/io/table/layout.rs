@@ -16,6 +16,8 @@ pub(super) struct Layout {
     pub(super) header: Option<Vec<String>>,
     /// The place in the sample of the first row of data.
     pub(super) start: usize,
+    /// The sample's rows of data.
+    pub(super) rows: Vec<Fields>,
     pub(super) width: usize,
     /// Whether the first column only numbers the rows.
     pub(super) numbered: bool,
@@ -46,7 +48,8 @@ impl Layout {
         let width = data.first().map_or(0, |row| row.filled());
         let header = header_line.map(|line| names(&rows[line], &data));
         let numbered = header.as_ref().is_some_and(|header| numbers_rows(header, &data));
-        Self { delimiter, decimal, start, width: header.as_ref().map_or(width, Vec::len), header, numbered }
+        let rows = data.into_iter().cloned().collect();
+        Self { delimiter, decimal, start, rows, width: header.as_ref().map_or(width, Vec::len), header, numbered }
     }
 
     /// For rows of any length, which have no header, unless the first row reads like one.
@@ -55,14 +58,15 @@ impl Layout {
         let delimiter = if content.iter().any(|line| line.contains('\t')) { b'\t' } else { delimiter(&content) };
         let is_header = |row: &Fields| row.filled() == 3 && names_genes(row.get(0)) && names_genes(row.get(2));
         let start = split_all(&sample[..sample.len().min(1)], delimiter).iter().filter(|row| is_header(row)).count();
-        Self { delimiter, decimal: Decimal::Point, header: None, start, width: 0, numbered: false }
+        Self { delimiter, decimal: Decimal::Point, header: None, start, rows: Vec::new(), width: 0, numbered: false }
     }
 }
 
-/// The first delimiter that splits most lines.
+/// The first delimiter that splits most lines, outside quotes.
 fn delimiter(sample: &[&str]) -> u8 {
+    let unquoted = sample.iter().map(|line| line.split('"').step_by(2).join("_")).collect_vec();
     let splits_most = |&delimiter: &u8| {
-        let rows = split_all(sample, delimiter);
+        let rows = split_all(&unquoted.iter().map(String::as_str).collect_vec(), delimiter);
         let split = rows.iter().filter(|row| row.len() > 1).count();
         2 * split > rows.len()
             || (delimiter != b' ' && rows.last().is_some_and(|row| row.len() > 1) && 3 * split >= rows.len())
@@ -74,7 +78,7 @@ pub(super) fn is_comment(line: &str) -> bool {
     line.trim_start().trim_start_matches('"').starts_with('#')
 }
 
-pub(super) fn split_all(sample: &[&str], delimiter: u8) -> Vec<Fields> {
+fn split_all(sample: &[&str], delimiter: u8) -> Vec<Fields> {
     let mut splitter = Splitter::new(delimiter);
     let split = |line: &&str| {
         let mut fields = Fields::default();
@@ -144,9 +148,10 @@ impl Shape {
     fn is_named_header(&self, row: &Fields) -> bool {
         // `Gene1` alone may be a gene; so may `gene1` beside `gene7`.
         let is_label = |field: &str| names_genes(field) && !field.contains(|c: char| c.is_ascii_digit());
-        let without = |field: &str, mark| field.strip_suffix(mark).map(str::to_owned);
-        let is_pair = names_genes(row.get(0))
-            && without(row.get(0), '1').is_some_and(|stem| Some(stem) == without(row.get(1), '2'));
+        // R numbers its columns V1 and V2, or X1 and X2. ID1 and ID2 are human genes.
+        let stem = row.get(0).strip_suffix('1').filter(|&stem| Some(stem) == row.get(1).strip_suffix('2'));
+        let is_pair = stem.is_some_and(|stem| matches!(stem, "V" | "X") || stem != "ID" && names_genes(stem));
+        let is_pair = is_pair || row.iter().filter(|field| is_label(field)).count() > 1;
         let has_numbers = self.numeric_columns.iter().any(|&column| is_number(row.get(column)));
         let names_fit = match self.width {
             1 => is_label(row.get(0)) || row.get(0) == "x",

@@ -66,22 +66,26 @@ impl Table {
         names.iter().find_map(|name| header.iter().position(|column| column == name))
     }
 
-    /// The column headed `gene`, or else the first.
+    /// The column headed `gene`. Otherwise the first, unless that holds numbers and a later one is headed as names are.
     pub(super) fn gene_column(&self) -> usize {
-        self.column(&["gene"]).unwrap_or(0)
+        let named =
+            self.header().and_then(|header| header.iter().position(|name| name.is_empty() || names_genes(name)));
+        self.column(&["gene"]).or(named.filter(|_| self.has_numbers(0))).unwrap_or(0)
     }
 
     /// A column's values in the first rows.
-    pub(super) fn sample(&self, column: usize) -> Vec<String> {
-        let rows =
-            self.sampled[self.layout.start..].iter().map(|(_, line)| line.as_str()).filter(|line| !is_comment(line));
-        let rows = layout::split_all(&rows.collect_vec(), self.layout.delimiter);
-        rows.iter().map(|row| row.get(column + usize::from(self.layout.numbered)).into()).collect()
+    pub(super) fn sample(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        self.layout.rows.iter().map(move |row| row.get(column + usize::from(self.layout.numbered)))
     }
 
     /// Whether a column has any number in the first rows.
     pub(super) fn has_numbers(&self, column: usize) -> bool {
-        self.sample(column).iter().any(|field| Decimal::Either.parse(field).is_some_and(|value| !value.is_nan()))
+        self.sample(column).any(|field| Decimal::Either.parse(field).is_some_and(|value| !value.is_nan()))
+    }
+
+    /// Whether a column starts with text, and no numbers.
+    pub(super) fn is_text(&self, column: usize) -> bool {
+        !self.has_numbers(column) && self.sample(column).any(|field| Decimal::Either.parse(field).is_none())
     }
 
     /// The header of a table that must have one. Its names may be whole numbers, which look like data.
@@ -100,6 +104,7 @@ impl Table {
             }
             self.layout.header = Some(fields.iter().map(String::from).collect());
             self.layout.start += 1;
+            self.layout.rows.drain(..self.layout.rows.len().min(1));
         }
         Ok(self.header().unwrap_or_default().to_vec())
     }
@@ -107,6 +112,11 @@ impl Table {
     /// An error about the file as a whole.
     pub(super) fn error(&self, cause: impl ToString) -> Error {
         Error::file(&self.path, None, cause)
+    }
+
+    /// An error about the header.
+    pub(super) fn header_error(&self, cause: impl ToString) -> Error {
+        Error::file(&self.path, self.layout.start.checked_sub(1).map(|header| self.sampled[header].0), cause)
     }
 
     /// Calls `visit` on each row of data.
