@@ -119,7 +119,10 @@ struct Storage {
 impl Storage {
     fn table(&mut self, table: Table) -> ptb_value {
         let columns = table.columns.into_iter().map(|(name, column)| match column {
-            Column::Text(values) => self.text(&name, &values),
+            Column::Text(values) => {
+                let names = self.terminated(values.names());
+                self.pointers(&name, values.places().iter().map(|&place| names[place as usize]).collect())
+            }
             Column::Numbers(values) => self.numbers(&name, ptb_kind::PtbNumbers, values),
         });
         let columns = columns.collect();
@@ -147,7 +150,15 @@ impl Storage {
 
     fn text(&mut self, name: &str, values: &[impl AsRef<str>]) -> ptb_value {
         let pointers = self.terminated(values);
-        ptb_value { length: values.len(), text: keep(&mut self.texts, pointers), ..self.bare(name, ptb_kind::PtbText) }
+        self.pointers(name, pointers)
+    }
+
+    fn pointers(&mut self, name: &str, pointers: Vec<*const c_char>) -> ptb_value {
+        ptb_value {
+            length: pointers.len(),
+            text: keep(&mut self.texts, pointers),
+            ..self.bare(name, ptb_kind::PtbText)
+        }
     }
 
     fn items(&mut self, name: &str, kind: ptb_kind, items: Vec<ptb_value>) -> ptb_value {

@@ -91,9 +91,9 @@ impl Console {
 fn cell(column: &Column, row: usize) -> String {
     match column {
         Column::Text(values) if values[row].chars().count() > WIDEST_CELL => {
-            format!("{:.1$}...", values[row], WIDEST_CELL - 3)
+            format!("{:.1$}...", &values[row], WIDEST_CELL - 3)
         }
-        Column::Text(values) => values[row].clone(),
+        Column::Text(values) => values[row].into(),
         Column::Numbers(values) if values[row].is_nan() => "NA".into(),
         Column::Numbers(values) if values.iter().all(|value| value.fract() == 0.0) => values[row].to_string(),
         Column::Numbers(values) => format!("{:.3}", values[row]),

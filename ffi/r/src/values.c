@@ -54,6 +54,22 @@ ptb_edges to_edges(SEXP edges) {
   };
 }
 
+// Rows with the same name share a pointer, so a small cache spares R from looking most of them up.
+static void fill_text(SEXP texts, const ptb_value *value) {
+  struct recent {
+    const char *text;
+    SEXP string;
+  };
+  const size_t slots = (value->length < 65536 ? value->length : 65536) + 1;
+  struct recent *cache = (struct recent *)S_alloc(slots, sizeof *cache);
+  for (size_t index = 0; index < value->length; index++) {
+    const char *text = value->text[index];
+    struct recent *slot = &cache[(uintptr_t)text % slots];
+    if (slot->text != text) *slot = (struct recent){text, *text ? Rf_mkCharCE(text, CE_UTF8) : NA_STRING};
+    SET_STRING_ELT(texts, index, slot->string);
+  }
+}
+
 static void fill_list(SEXP list, const ptb_value *value) {
   SEXP names = PROTECT(Rf_allocVector(STRSXP, value->length));
   for (size_t index = 0; index < value->length; index++) {
@@ -80,12 +96,11 @@ SEXP from_value(const ptb_value *value) {
       [PTB_TEXT] = STRSXP, [PTB_LIST] = VECSXP,     [PTB_TABLE] = VECSXP,
   };
   SEXP out = PROTECT(Rf_allocVector(types[value->kind], value->length));
-  for (size_t index = 0; !value->items && index < value->length; index++) {
-    if (value->text)
-      SET_STRING_ELT(out, index, *value->text[index] ? Rf_mkCharCE(value->text[index], CE_UTF8) : NA_STRING);
-    else if (value->kind == PTB_FLAGS) LOGICAL(out)[index] = value->numbers[index] != 0;
+  for (size_t index = 0; value->numbers && index < value->length; index++) {
+    if (value->kind == PTB_FLAGS) LOGICAL(out)[index] = value->numbers[index] != 0;
     else REAL(out)[index] = ISNAN(value->numbers[index]) ? NA_REAL : value->numbers[index];
   }
+  if (value->text) fill_text(out, value);
   if (value->items) fill_list(out, value);
   if (value->kind == PTB_TABLE) make_data_frame(out, value->items[0].length);
   UNPROTECT(1);

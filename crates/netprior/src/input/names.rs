@@ -1,12 +1,16 @@
 //! Gene names, numbered as they are first seen.
 
-use indexmap::IndexSet;
+use compact_str::CompactString;
 
 use super::MAX_GENES;
 use crate::Error;
 
+/// Reading a network is mostly looking names up. They lie inside the table, so that a look-up misses the cache once.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Names(IndexSet<Box<str>, foldhash::fast::RandomState>);
+pub(crate) struct Names {
+    numbers: foldhash::HashMap<CompactString, usize>,
+    names: Vec<CompactString>,
+}
 
 impl Names {
     /// The number of `name`, which is added if it is new.
@@ -18,22 +22,24 @@ impl Names {
             return Err(Error::EmptyName);
         }
         Error::unless_within("genes", self.len() + 1, MAX_GENES)?;
-        Ok(self.0.insert_full(name.into()).0)
+        self.numbers.insert(name.into(), self.len());
+        self.names.push(name.into());
+        Ok(self.len() - 1)
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
-        self.0.get_index_of(name)
+        self.numbers.get(name).copied()
     }
 
     pub(crate) fn name(&self, number: usize) -> &str {
-        &self.0[number]
+        &self.names[number]
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.0.len()
+        self.names.len()
     }
 
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.0.iter().map(AsRef::as_ref)
+        self.names.iter().map(CompactString::as_str)
     }
 }

@@ -67,9 +67,12 @@ impl Network {
         Ok(network)
     }
 
-    /// Adds a gene that may have no edges.
-    pub fn add_gene(&mut self, gene: &str) -> Result<(), Error> {
-        self.genes.number(gene).map(drop)
+    /// Adds a gene that may have no edges, unless it is there already. Returns its place in [`Self::genes`].
+    ///
+    /// # Errors
+    /// If the name is empty, or the network is past a limit.
+    pub fn add_gene(&mut self, gene: &str) -> Result<usize, Error> {
+        self.genes.number(gene)
     }
 
     /// Adds an edge and its genes.
@@ -84,6 +87,30 @@ impl Network {
         };
         let b = self.genes.number(b)?;
         self.link(a, b, weight)
+    }
+
+    /// Adds an edge between two places in [`Self::genes`].
+    ///
+    /// # Errors
+    /// If a place is out of range, or as [`Self::add_edge`].
+    pub fn link(&mut self, a: usize, b: usize, weight: f64) -> Result<(), Error> {
+        if a.max(b) >= self.genes.len() {
+            let (edge, nodes) = (self.edges.len(), self.genes.len());
+            return Err(perturbine_linalg::Error::EdgeNode { edge, node: a.max(b), nodes }.into());
+        }
+        if !(weight.is_finite() && weight >= 0.0) {
+            return Err(Error::EdgeWeight { a: self.genes.name(a).into(), b: self.genes.name(b).into(), weight });
+        }
+        Error::unless_within("edges", self.edges.len() + 1, MAX_EDGES)?;
+        match (a == b, weight == 0.0) {
+            (true, _) => self.left_out.self_loops += 1,
+            (_, true) => self.left_out.zero_weight += 1,
+            _ => {
+                self.edges.try_reserve(1).map_err(|_| Error::Memory(self.edges.len()))?;
+                self.edges.push((a as u32, b as u32, weight));
+            }
+        }
+        Ok(())
     }
 
     /// Counts an edge that is not added, so that the account still covers it.
@@ -107,23 +134,12 @@ impl Network {
 
     /// The edges as they were listed, repeats included.
     pub fn edges(&self) -> impl ExactSizeIterator<Item = (&str, &str, f64)> + Clone {
-        self.edges.iter().map(|&(a, b, weight)| (self.genes.name(a as usize), self.genes.name(b as usize), weight))
+        self.links().map(|(a, b, weight)| (self.genes.name(a), self.genes.name(b), weight))
     }
 
-    fn link(&mut self, a: usize, b: usize, weight: f64) -> Result<(), Error> {
-        if !(weight.is_finite() && weight >= 0.0) {
-            return Err(Error::EdgeWeight { a: self.genes.name(a).into(), b: self.genes.name(b).into(), weight });
-        }
-        Error::unless_within("edges", self.edges.len() + 1, MAX_EDGES)?;
-        match (a == b, weight == 0.0) {
-            (true, _) => self.left_out.self_loops += 1,
-            (_, true) => self.left_out.zero_weight += 1,
-            _ => {
-                self.edges.try_reserve(1).map_err(|_| Error::Memory(self.edges.len()))?;
-                self.edges.push((a as u32, b as u32, weight));
-            }
-        }
-        Ok(())
+    /// The same, by places in [`Self::genes`].
+    pub fn links(&self) -> impl ExactSizeIterator<Item = (usize, usize, f64)> + Clone {
+        self.edges.iter().map(|&(a, b, weight)| (a as usize, b as usize, weight))
     }
 
     /// The graph on `nodes` genes, where `place` says which of them each of this network's genes is, if any.

@@ -56,11 +56,11 @@ pub fn read_measurements(path: impl AsRef<Path>, runtime: &Runtime) -> Result<Me
     })
 }
 
-fn read_matrix<T>(
+fn read_matrix<T: Send>(
     job: Job,
     table: &mut Table,
     start: impl FnOnce(&[String]) -> Result<T, nem::Error>,
-    push: impl Fn(&mut T, &str, &[f64]) -> Result<(), nem::Error>,
+    push: impl Fn(&mut T, &str, &[f64]) -> Result<(), nem::Error> + Sync,
 ) -> Result<T, Error> {
     let header = table.require_header()?;
     let mut matrix = start(header.get(1..).unwrap_or_default()).map_err(|error| table.error(error))?;

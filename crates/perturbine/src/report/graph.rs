@@ -1,7 +1,5 @@
 //! The tables and pictures of any graph.
 
-use itertools::Itertools;
-
 use super::{Report, Table};
 use crate::Runtime;
 use crate::graph::{Graph, Hierarchy};
@@ -16,9 +14,12 @@ impl Report {
         let closed = graph.closure();
         let hierarchy = closed.hierarchy();
         Self::new("graph", runtime.seed(), ())
-            .with([pairs("relations", names, &closed.edges().collect_vec())])
-            .with([pairs("reduction", names, &hierarchy.reduction().edges().collect_vec())])
-            .with([groups(&hierarchy, names), pairs("hierarchy", &hierarchy.group_names(names), &hierarchy.edges)])
+            .with([pairs("relations", names, closed.edges())])
+            .with([pairs("reduction", names, hierarchy.reduction().edges())])
+            .with([
+                groups(&hierarchy, names),
+                pairs("hierarchy", &hierarchy.group_names(names), hierarchy.edges.iter().copied()),
+            ])
             .drawn(&hierarchy, names, None)
     }
 
@@ -43,16 +44,16 @@ impl Report {
     }
 }
 
-pub(super) fn pairs(name: &str, nodes: &[String], pairs: &[(usize, usize)]) -> Table {
-    Table::new(name)
-        .text("upstream", pairs.iter().map(|&(upper, _)| &nodes[upper]))
-        .text("downstream", pairs.iter().map(|&(_, lower)| &nodes[lower]))
+pub(super) fn pairs(name: &str, nodes: &[String], pairs: impl IntoIterator<Item = (usize, usize)>) -> Table {
+    let (upper, lower): (Vec<_>, Vec<_>) = pairs.into_iter().map(|(a, b)| (a as u32, b as u32)).unzip();
+    let places = |places: Vec<u32>| places.into_iter().map(|place| place as usize);
+    Table::new(name).names("upstream", nodes, places(upper)).names("downstream", nodes, places(lower))
 }
 
 pub(super) fn groups(hierarchy: &Hierarchy, genes: &[String]) -> Table {
     let (members, names) = (hierarchy.groups.concat(), hierarchy.group_names(genes));
     Table::new("groups")
         .text("gene", members.iter().map(|&gene| &genes[gene]))
-        .text("group", members.iter().map(|&gene| &names[hierarchy.group_of[gene]]))
+        .names("group", names, members.iter().map(|&gene| hierarchy.group_of[gene]))
         .counts("level", members.iter().map(|&gene| hierarchy.levels[hierarchy.group_of[gene]]))
 }

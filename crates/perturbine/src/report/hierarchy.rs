@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::graph::{groups, pairs};
 use super::{Report, Table};
 use crate::Runtime;
-use crate::nem::{Attachment, Discretised, GraphScore, Inference, Options};
+use crate::nem::{Discretised, GraphScore, Inference, Options};
 
 /// The table of attachment probabilities leaves out the smaller ones.
 const LEAST_PROBABILITY: f64 = 0.01;
@@ -28,8 +28,8 @@ impl Report {
 
         Self::new("nem", runtime.seed(), &inference.options)
             .with([measured("relations", inference, &graph.edges().collect_vec()), groups])
-            .with([pairs("hierarchy", &names, &hierarchy.edges).optional("support", support.clone())])
-            .with(attachments(&inference.attachments, &names))
+            .with([pairs("hierarchy", &names, hierarchy.edges.iter().copied()).optional("support", support.clone())])
+            .with(attachments(inference, &names))
             .with([calls(inference)])
             .with(has_measures.then(|| measured("pairs", inference, &all_pairs())))
             .with((!inference.sensitivity.is_empty()).then(|| sensitivity(inference)))
@@ -88,7 +88,7 @@ fn measures(inference: &Inference) -> [(&str, &Option<Vec<f64>>); 3] {
 /// Pairs of genes, with all that is known of each.
 fn measured(name: &str, inference: &Inference, chosen: &[(usize, usize)]) -> Table {
     let shared = chosen.iter().map(|&(a, b)| inference.shared_effects(a, b));
-    let table = pairs(name, &inference.genes, chosen).counts("shared_effects", shared);
+    let table = pairs(name, &inference.genes, chosen.iter().copied()).counts("shared_effects", shared);
     measures(inference).into_iter().fold(table, |table, (name, values)| {
         table.optional(
             name,
@@ -98,17 +98,20 @@ fn measured(name: &str, inference: &Inference, chosen: &[(usize, usize)]) -> Tab
 }
 
 /// Each effect's best place, and all its likely ones. An empty group stands for no gene.
-fn attachments(attachments: &[Attachment], groups: &[String]) -> [Table; 2] {
-    let table = |name: &str, rows: Vec<(&String, Option<usize>, f64)>| {
+fn attachments(inference: &Inference, groups: &[String]) -> [Table; 2] {
+    let table = |name: &str, rows: Vec<(usize, usize, f64)>| {
         Table::new(name)
-            .text("effect", rows.iter().map(|row| row.0))
-            .text("group", rows.iter().map(|row| row.1.and_then(|group| groups.get(group)).map_or("", String::as_str)))
+            .names("effect", effect_names(inference), rows.iter().map(|row| row.0))
+            .names("group", [groups, &[String::new()]].concat(), rows.iter().map(|row| row.1))
             .numbers("probability", rows.iter().map(|row| row.2))
     };
-    let best = attachments.iter().map(|attachment| (&attachment.effect, attachment.best().0, attachment.best().1));
-    let all = attachments.iter().flat_map(|Attachment { effect, probabilities, .. }| {
-        probabilities.iter().enumerate().map(move |(group, &probability)| (effect, Some(group), probability))
-    });
+    let each = inference.attachments.iter().enumerate();
+    let best = each
+        .clone()
+        .map(|(effect, it)| (effect, it.best()))
+        .map(|(effect, (group, p))| (effect, group.unwrap_or(groups.len()), p));
+    let all =
+        each.flat_map(|(effect, it)| it.probabilities.iter().enumerate().map(move |(group, &p)| (effect, group, p)));
     [
         table("attachments", best.collect()),
         table("attachment_probabilities", all.filter(|row| row.2 >= LEAST_PROBABILITY).collect()),
@@ -121,9 +124,13 @@ fn calls(inference: &Inference) -> Table {
         .flat_map(|gene| inference.effects_of(gene).map(move |effect| (gene, effect)))
         .collect_vec();
     Table::new("calls")
-        .text("gene", calls.iter().map(|&(gene, _)| &inference.genes[gene]))
-        .text("effect", calls.iter().map(|&(_, effect)| &inference.attachments[effect].effect))
+        .names("gene", &inference.genes[..], calls.iter().map(|&(gene, _)| gene))
+        .names("effect", effect_names(inference), calls.iter().map(|&(_, effect)| effect))
         .counts("row", calls.iter().map(|&(_, effect)| effect + 1))
+}
+
+fn effect_names(inference: &Inference) -> Vec<String> {
+    inference.attachments.iter().map(|attachment| attachment.effect.clone()).collect()
 }
 
 fn sensitivity(inference: &Inference) -> Table {

@@ -1,7 +1,5 @@
 //! Inputs as tables, in the forms that the readers take.
 
-use itertools::Itertools;
-
 use super::graph::pairs;
 use super::{Report, Table};
 use crate::netprior::{Inputs, Labels, Network};
@@ -25,7 +23,7 @@ impl Report {
         let nem::Simulation { effects, genes, truth, design, .. } = simulation;
         Self::new("simulate hierarchy", runtime.seed(), design).with([
             Table::new("effects").matrix("effect", effects.columns(), effects.rows()),
-            pairs("truth", genes, &truth.edges().collect_vec()),
+            pairs("truth", genes, truth.edges()),
         ])
     }
 
@@ -37,10 +35,11 @@ impl Report {
 }
 
 pub(super) fn edges(name: &str, network: &Network) -> Table {
+    let genes: Vec<String> = network.genes().map(String::from).collect();
     Table::new(name)
-        .text("gene_a", network.edges().map(|(a, ..)| a))
-        .text("gene_b", network.edges().map(|(_, b, _)| b))
-        .numbers("weight", network.edges().map(|(.., weight)| weight))
+        .names("gene_a", genes.clone(), network.links().map(|(a, ..)| a))
+        .names("gene_b", genes, network.links().map(|(_, b, _)| b))
+        .numbers("weight", network.links().map(|(.., weight)| weight))
 }
 
 fn classes(name: &str, labels: &Labels) -> Table {

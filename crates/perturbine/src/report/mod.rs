@@ -8,7 +8,7 @@ mod table;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-pub use table::{Column, Table};
+pub use table::{Column, Table, Texts};
 
 /// A result in the form that every interface shows.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,5 +1,7 @@
 //! Columns of text and numbers.
 
+use std::ops::Index;
+
 /// Named columns of equal length.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -14,9 +16,41 @@ pub struct Table {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Column {
     /// Names. Empty text means none.
-    Text(Vec<String>),
+    Text(Texts),
     /// Numbers. NaN means missing, and is written as `NA`.
     Numbers(Vec<f64>),
+}
+
+/// A column of text. A closed graph has millions of rows but few names, so rows only point to their names.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Texts {
+    names: Vec<String>,
+    places: Vec<u32>,
+}
+
+impl Texts {
+    /// The texts that rows may have.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// For each row, its place in [`Self::names`].
+    pub fn places(&self) -> &[u32] {
+        &self.places
+    }
+
+    /// Each row's text.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.places.len()).map(|row| &self[row])
+    }
+}
+
+impl Index<usize> for Texts {
+    type Output = str;
+
+    fn index(&self, row: usize) -> &str {
+        &self.names[self.places[row] as usize]
+    }
 }
 
 impl Table {
@@ -24,8 +58,21 @@ impl Table {
         Self { name: name.into(), columns: Vec::new() }
     }
 
-    pub(super) fn text<S: Into<String>>(mut self, name: &str, values: impl IntoIterator<Item = S>) -> Self {
-        self.columns.push((name.into(), Column::Text(values.into_iter().map(Into::into).collect())));
+    pub(super) fn text<S: Into<String>>(self, name: &str, values: impl IntoIterator<Item = S>) -> Self {
+        let names: Vec<String> = values.into_iter().map(Into::into).collect();
+        let rows = 0..names.len();
+        self.names(name, names, rows)
+    }
+
+    /// A column of text, given as places in `names`.
+    pub(super) fn names(
+        mut self,
+        name: &str,
+        names: impl Into<Vec<String>>,
+        places: impl IntoIterator<Item = usize>,
+    ) -> Self {
+        let places = places.into_iter().map(|place| place as u32).collect();
+        self.columns.push((name.into(), Column::Text(Texts { names: names.into(), places })));
         self
     }
 
@@ -59,7 +106,7 @@ impl Table {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.columns.first().map_or(0, |(_, column)| match column {
-            Column::Text(values) => values.len(),
+            Column::Text(values) => values.places.len(),
             Column::Numbers(values) => values.len(),
         })
     }

@@ -19,7 +19,7 @@ pub(super) fn is_sif(table: &Table) -> bool {
 pub(super) fn read(job: Job, table: &mut Table, name: String) -> Result<Network, Error> {
     let mut network = Network::new(name);
     table.for_each(job, |row| match row.len() {
-        1 => Ok(network.add_gene(row.text(0))?),
+        1 => Ok(network.add_gene(row.text(0)).map(drop)?),
         2 => Err("a line of SIF has a gene alone, or a gene, a kind of interaction and its partners".into()),
         _ => Ok(row.members().try_for_each(|partner| network.add_edge(row.text(0), partner, 1.0))?),
     })?;

@@ -2,15 +2,14 @@
 
 use std::path::Path;
 
+use compact_str::CompactString;
 use foldhash::HashMap;
-use indexmap::IndexMap;
-use itertools::Itertools;
 use perturbine_runtime::{BadOption, Job};
 
 use crate::Error;
 use crate::io::ReadOptions;
-use crate::io::table::{Refusal, Table};
-use crate::netprior::{self, MAX_GENES, Network, Omission};
+use crate::io::table::Table;
+use crate::netprior::{self, Network, Omission};
 
 const TOP_SCORE: u16 = 1000;
 
@@ -47,62 +46,41 @@ pub(super) fn read(
         [] => vec![(Network::new(name), columns.combined)],
         channels => channels.iter().map(|(channel, at)| (Network::new(format!("{name}.{channel}")), *at)).collect(),
     };
-    let mut proteins = Proteins::default();
-    if let Some(path) = &options.protein_info {
-        proteins.preferred = read_info(job, path)?;
-    }
+    let preferred = options.protein_info.as_ref().map(|path| read_info(job, path)).transpose()?.unwrap_or_default();
+    // Each protein joins all the networks at once, so it has one place in all.
+    let mut places = HashMap::<CompactString, usize>::default();
     table.for_each(job, |row| {
         // STRING lists no score below 150, so a shorter one has lost its last digits.
         if row.is_unterminated() && row.text(columns.combined).len() < 3 {
             return Err("the file is cut short in the middle of this line".into());
         }
-        let ends = [proteins.number(row.text(columns.ends[0]))?, proteins.number(row.text(columns.ends[1]))?];
+        let mut place = |column: usize| {
+            let identifier = row.text(column);
+            if let Some(&place) = places.get(identifier) {
+                return Ok(place);
+            }
+            let name = preferred.get(identifier).map_or(identifier, String::as_str);
+            let added = networks.iter_mut().try_fold(0, |_, (network, _)| network.add_gene(name));
+            added.inspect(|&place| _ = places.insert(identifier.into(), place))
+        };
+        let (a, b) = (place(columns.ends[0])?, place(columns.ends[1])?);
         for (network, column) in &mut networks {
             match row.number(*column)? {
                 score if !(0.0..=TOP_SCORE.into()).contains(&score) => {
                     return Err(format!("a STRING score lies from 0 to 1000, but this one is {score}").into());
                 }
                 score if score < least.into() => network.omit_edge(Omission::BelowMinScore),
-                score => {
-                    network.add_edge(&proteins.seen[ends[0]], &proteins.seen[ends[1]], score / f64::from(TOP_SCORE))?
-                }
+                score => network.link(a, b, score / f64::from(TOP_SCORE))?,
             }
         }
         Ok(())
     })?;
-    if let Some(path) = options.protein_info.as_ref().filter(|_| proteins.are_all_unknown()) {
-        let examples = proteins.seen.keys().take(3).join(", ");
-        return Err(Error::file(path, None, format!("it names none of the proteins of {name}, such as {examples}")));
-    }
-    for (network, _) in &mut networks {
-        proteins.seen.values().try_for_each(|gene| network.add_gene(gene))?;
-    }
-    Ok(networks.into_iter().map(|(network, _)| network).collect())
-}
-
-#[derive(Default)]
-struct Proteins {
-    preferred: HashMap<String, String>,
-    /// Each identifier met, with its name: the preferred one, or else itself.
-    seen: IndexMap<Box<str>, String, foldhash::fast::RandomState>,
-}
-
-impl Proteins {
-    fn number(&mut self, identifier: &str) -> Result<usize, Refusal> {
-        match self.seen.get_index_of(identifier) {
-            Some(number) => Ok(number),
-            None if self.seen.len() == MAX_GENES => {
-                Err(netprior::Error::TooMany { what: "genes", limit: MAX_GENES }.into())
-            }
-            None => {
-                let name = self.preferred.get(identifier).map_or(identifier, String::as_str);
-                Ok(self.seen.insert_full(identifier.into(), name.into()).0)
-            }
+    let are_all_unknown = !places.keys().any(|identifier| preferred.contains_key(identifier.as_str()));
+    match options.protein_info.as_ref().zip(places.keys().min()) {
+        Some((path, example)) if are_all_unknown => {
+            Err(Error::file(path, None, format!("it names none of the proteins of {name}, such as {example}")))
         }
-    }
-
-    fn are_all_unknown(&self) -> bool {
-        !self.seen.is_empty() && !self.seen.keys().any(|identifier| self.preferred.contains_key(&**identifier))
+        _ => Ok(networks.into_iter().map(|(network, _)| network).collect()),
     }
 }
 

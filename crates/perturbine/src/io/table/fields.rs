@@ -23,6 +23,7 @@ impl Fields {
     }
 
     /// Empty past the end.
+    #[inline]
     pub(super) fn get(&self, index: usize) -> &str {
         self.spans.get(index).map_or("", |span| &self.text[span.clone()])
     }
@@ -31,11 +32,16 @@ impl Fields {
         (0..self.filled()).map(|index| self.get(index))
     }
 
-    fn push(&mut self, span: Range<usize>, keep_empty: bool) {
-        let padded = &self.text[span.clone()];
-        let (start, length) = (span.end - padded.trim_start().len(), padded.trim().len());
-        if keep_empty || length > 0 {
-            self.spans.push(start..start + length);
+    #[inline]
+    fn push(&mut self, mut span: Range<usize>, keep_empty: bool) {
+        let bytes = &self.text.as_bytes()[span.clone()];
+        if !matches!(bytes, [first, ..] if first.is_ascii_graphic() && bytes[bytes.len() - 1].is_ascii_graphic()) {
+            let padded = &self.text[span.clone()];
+            span.start = span.end - padded.trim_start().len();
+            span.end = span.start + padded.trim().len();
+        }
+        if keep_empty || !span.is_empty() {
+            self.spans.push(span);
         }
     }
 }
@@ -54,7 +60,7 @@ impl Splitter {
     pub(super) fn split(&mut self, line: &str, fields: &mut Fields) -> Result<(), String> {
         fields.spans.clear();
         fields.text.clear();
-        if line.contains('"') {
+        if memchr::memchr(b'"', line.as_bytes()).is_some() {
             if self.split_quoted(line, fields).is_some() {
                 return Ok(());
             }
@@ -65,10 +71,13 @@ impl Splitter {
         }
         fields.text.push_str(line);
         let mut start = 0;
-        for (end, _) in line.bytes().chain([self.delimiter]).enumerate().filter(|byte| byte.1 == self.delimiter) {
-            fields.push(start..end, self.delimiter != b' ');
-            start = end + 1;
+        for (end, byte) in line.bytes().enumerate() {
+            if byte == self.delimiter {
+                fields.push(start..end, self.delimiter != b' ');
+                start = end + 1;
+            }
         }
+        fields.push(start..line.len(), self.delimiter != b' ');
         Ok(())
     }
 

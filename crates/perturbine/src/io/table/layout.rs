@@ -75,7 +75,7 @@ fn delimiter(sample: &[&str]) -> u8 {
 }
 
 pub(super) fn is_comment(line: &str) -> bool {
-    line.trim_start().trim_start_matches('"').starts_with('#')
+    line.chars().find(|&c| !c.is_whitespace() && c != '"') == Some('#')
 }
 
 fn split_all(sample: &[&str], delimiter: u8) -> Vec<Fields> {

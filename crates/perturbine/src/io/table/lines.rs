@@ -11,6 +11,7 @@ use flate2::bufread::MultiGzDecoder;
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 
 const BUFFER_BYTES: usize = 1 << 16;
+const NOT_TEXT: &str = "this is not UTF-8 text; save the file as UTF-8";
 const GZIP_MAGIC: u8 = 0x1f;
 
 pub(super) struct Lines {
@@ -35,8 +36,8 @@ impl Lines {
         Ok(Self { text, line: Vec::new(), after_carriage_return: false, number: 0, unterminated: None })
     }
 
-    /// The next line, which may end in LF, CRLF or a bare CR, and whether it has none of them.
-    pub(super) fn next(&mut self) -> Result<Option<(&str, bool)>, String> {
+    /// The next line, which may end in LF, CRLF or a bare CR.
+    pub(super) fn next(&mut self) -> Result<Option<&str>, String> {
         self.line.clear();
         self.number += 1;
         loop {
@@ -45,13 +46,14 @@ impl Lines {
                 self.text.consume(1);
                 continue;
             }
-            let end = memchr::memchr2(b'\n', b'\r', buffer);
+            let end = memchr::memchr3(b'\n', b'\r', 0, buffer);
             let taken = end.unwrap_or(buffer.len());
             if self.line.len() + taken > MAX_LINE_BYTES {
                 return Err(format!("the line is longer than the limit of {MAX_LINE_BYTES} bytes"));
             }
             self.line.extend_from_slice(&buffer[..taken]);
             match end {
+                Some(end) if buffer[end] == 0 => return Err(NOT_TEXT.into()),
                 Some(end) => {
                     self.after_carriage_return = buffer[end] == b'\r';
                     self.text.consume(end + 1);
@@ -65,8 +67,6 @@ impl Lines {
                 }
             }
         }
-        let text = str::from_utf8(&self.line).ok().filter(|text| !text.contains('\0'));
-        text.map(|text| Some((text, self.unterminated.is_some())))
-            .ok_or_else(|| "this is not UTF-8 text; save the file as UTF-8".into())
+        Ok(Some(str::from_utf8(&self.line).map_err(|_| NOT_TEXT)?))
     }
 }

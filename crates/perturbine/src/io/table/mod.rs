@@ -1,5 +1,6 @@
 //! The one table reader: lines, then fields, then a layout worked out from the first lines.
 
+mod batch;
 mod fields;
 mod layout;
 mod lines;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use perturbine_runtime::Job;
 
+use self::batch::Batch;
 use self::fields::{Decimal, Fields, Splitter};
 use self::layout::{Layout, is_comment};
 use self::lines::Lines;
@@ -123,35 +125,31 @@ impl Table {
     pub(super) fn for_each(
         &mut self,
         job: Job,
-        mut visit: impl FnMut(Row) -> Result<(), Refusal>,
+        mut visit: impl FnMut(Row) -> Result<(), Refusal> + Send,
     ) -> Result<(), Error> {
         let Self { path, lines, sampled, layout, is_ragged } = self;
-        let (mut fields, mut splitter) = (Fields::default(), Splitter::new(layout.delimiter));
-        let mut take = |line: &str, unterminated: bool| -> Result<(), Refusal> {
-            if is_comment(line) {
-                return Ok(());
+        let (mut batch, mut next, mut splitter) = (Batch::default(), Batch::default(), Splitter::new(layout.delimiter));
+        sampled[layout.start..].iter().for_each(|(number, line)| batch.push(*number, line, &mut splitter));
+        let mut take = |fields: &Fields, unterminated: bool| {
+            if !*is_ragged && (fields.filled() > layout.width || fields.len() < layout.width) {
+                return Err(format!("expected {} columns, but found {}", layout.width, fields.len()).into());
             }
-            splitter.split(line, &mut fields)?;
-            match fields.filled() {
-                0 => Ok(()),
-                filled if !*is_ragged && (filled > layout.width || fields.len() < layout.width) => {
-                    Err(format!("expected {} columns, but found {}", layout.width, fields.len()).into())
-                }
-                _ => {
-                    visit(Row { fields: &fields, skip: layout.numbered.into(), decimal: layout.decimal, unterminated })
-                }
-            }
+            visit(Row { fields, skip: layout.numbered.into(), decimal: layout.decimal, unterminated })
         };
-        for (number, line) in &sampled[layout.start..] {
-            take(line, lines.unterminated == Some(*number)).map_err(|cause| Error::file(path, Some(*number), cause))?;
-        }
         loop {
             job.check()?;
-            let next = lines.next().map_err(Refusal::from);
-            match next.and_then(|line| line.map(|(line, unterminated)| take(line, unterminated)).transpose()) {
-                Ok(Some(())) => {}
-                Ok(None) => return Ok(()),
-                Err(cause) => return Err(Error::file(path, Some(lines.number), cause)),
+            let unterminated = lines.unterminated;
+            let take_all = || {
+                batch.rows().iter().try_for_each(|(number, fields)| {
+                    take(fields, unterminated == Some(*number)).map_err(|cause| Error::file(path, Some(*number), cause))
+                })
+            };
+            let (taken, has_more) = rayon::join(take_all, || next.refill(lines, &mut splitter));
+            taken?;
+            match batch.fault {
+                Some((number, cause)) => return Err(Error::file(path, Some(number), cause)),
+                None if has_more => std::mem::swap(&mut batch, &mut next),
+                None => return Ok(()),
             }
         }
     }
@@ -161,7 +159,7 @@ impl Table {
 fn sample(lines: &mut Lines) -> Result<Vec<(usize, String)>, String> {
     let (mut sample, mut bytes) = (Vec::<(usize, String)>::new(), 0);
     while sample.len() < SAMPLE_LINES && (bytes < SAMPLE_BYTES || sample.len() < 6) {
-        let Some(line) = lines.next()?.map(|(line, _)| line.to_owned()) else { break };
+        let Some(line) = lines.next()?.map(String::from) else { break };
         if line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c)) {
             continue;
         }
