@@ -3,26 +3,40 @@
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
 
 use crate::laplacian::degree;
 use crate::{Adjacency, Laplacian, Sparse};
+
+/// Each part needs scratch space for a whole row, and must be worth handing to a thread.
+const MAX_PARTS: usize = 64;
+const MIN_ROWS: usize = 2048;
 
 /// The edges of several graphs among a chosen set of nodes, merged into one pattern.
 #[derive(Debug)]
 pub struct Union {
     pattern: Arc<Adjacency>,
+    parts: Vec<Part>,
+}
+
+/// A run of rows, which one thread builds and sums.
+#[derive(Debug)]
+struct Part {
+    entries: usize,
+    /// By graph.
     terms: Vec<Term>,
 }
 
-/// One graph's weights, and where each lies in the merged pattern.
-#[derive(Debug, Default)]
+/// One graph's weights, and where each lies among its part's entries.
+#[derive(Debug)]
 struct Term {
     entries: Vec<u32>,
     weights: Vec<f64>,
 }
 
 impl Union {
-    /// Merges `graphs` on `nodes`, which must increase. Node i of the result is `nodes[i]`.
+    /// Merges `graphs` on `nodes`, which must increase. Node i of the result is `nodes[i]`. Like the other
+    /// methods of this type, it uses the threads of the current job.
     ///
     /// # Panics
     /// If the graphs differ in size, or `nodes` does not increase or is out of range.
@@ -32,13 +46,58 @@ impl Union {
         if !graphs.is_empty() {
             nodes.iter().zip(0u32..).for_each(|(&node, index)| place[node] = Some(index));
         }
-        let place = &place;
-        let row = |graph, node| Adjacency::neighbours(graph, node).filter_map(|(b, w)| Some((place[b]? as usize, w)));
+        let merge = |rows: &[usize]| Part::new(graphs, rows, &place, nodes.len());
+        let merged: Vec<_> = nodes.par_chunks(nodes.len().div_ceil(MAX_PARTS).max(MIN_ROWS)).map(merge).collect();
 
-        let (mut starts, mut columns) = (vec![0], Vec::new());
-        let mut terms: Vec<Term> = graphs.iter().map(|_| Term::default()).collect();
-        let (mut present, mut entry_of) = (FixedBitSet::with_capacity(nodes.len()), vec![0; nodes.len()]);
-        for &node in nodes {
+        let entries = merged.iter().map(|(part, ..)| part.entries).sum();
+        let (mut starts, mut columns, mut parts) = (vec![0], Vec::with_capacity(entries), Vec::new());
+        for (part, ends, own) in merged {
+            starts.extend(ends.iter().map(|end| columns.len() + end));
+            columns.extend(own);
+            parts.push(part);
+        }
+        let pattern = Sparse::new((nodes.len(), nodes.len()), starts, columns, vec![1.0; entries]);
+        Self { pattern: Arc::new(Adjacency::from_valid(pattern)), parts }
+    }
+
+    /// Every edge that any of the graphs has, with weight 1.
+    pub fn pattern(&self) -> &Adjacency {
+        &self.pattern
+    }
+
+    /// The pattern alone.
+    pub fn into_pattern(self) -> Adjacency {
+        Arc::unwrap_or_clone(self.pattern)
+    }
+
+    /// Writes Σₖ weightsₖ · Aₖ to `out`, one value for each entry of the pattern. Takes O(edges) time.
+    pub fn sum_into(&self, weights: &[f64], out: &mut [f64]) {
+        let mut rest = out;
+        let shares: Vec<_> =
+            self.parts.iter().map(|part| rest.split_off_mut(..part.entries).expect("out is long enough")).collect();
+        self.parts.par_iter().zip(shares).for_each(|(part, out)| {
+            assert_eq!(weights.len(), part.terms.len());
+            out.fill(0.0);
+            for (term, &scale) in part.terms.iter().zip(weights) {
+                for (&entry, &weight) in term.entries.iter().zip(&term.weights) {
+                    out[entry as usize] += scale * weight;
+                }
+            }
+        });
+    }
+}
+
+impl Part {
+    /// Merges the `rows`, where `place` gives each node's column. Also returns where each row ends, and the columns.
+    fn new(graphs: &[&Adjacency], rows: &[usize], place: &[Option<u32>], width: usize) -> (Self, Vec<usize>, Vec<u32>) {
+        let row = |graph, node| Adjacency::neighbours(graph, node).filter_map(|(b, w)| Some((place[b]? as usize, w)));
+        let room = |graph: &&Adjacency| {
+            let most = rows.iter().map(|&node| graph.neighbours(node).len()).sum();
+            Term { entries: Vec::with_capacity(most), weights: Vec::with_capacity(most) }
+        };
+        let (mut ends, mut columns, mut terms) = (Vec::new(), Vec::new(), Vec::from_iter(graphs.iter().map(room)));
+        let (mut present, mut entry_of) = (FixedBitSet::with_capacity(width), vec![0; width]);
+        for &node in rows {
             let start = columns.len();
             for (column, _) in graphs.iter().flat_map(|graph| row(graph, node)) {
                 if !present.put(column) {
@@ -56,32 +115,9 @@ impl Union {
                     term.weights.push(weight);
                 }
             }
-            starts.push(columns.len());
+            ends.push(columns.len());
         }
-        let ones = vec![1.0; columns.len()];
-        let pattern = Sparse::new((nodes.len(), nodes.len()), starts, columns, ones);
-        Self { pattern: Arc::new(Adjacency::from_valid(pattern)), terms }
-    }
-
-    /// Every edge that any of the graphs has, with weight 1.
-    pub fn pattern(&self) -> &Adjacency {
-        &self.pattern
-    }
-
-    /// The pattern alone.
-    pub fn into_pattern(self) -> Adjacency {
-        Arc::unwrap_or_clone(self.pattern)
-    }
-
-    /// Writes Σₖ weightsₖ · Aₖ to `out`, one value for each entry of the pattern. Takes O(edges) time.
-    pub fn sum_into(&self, weights: &[f64], out: &mut [f64]) {
-        assert_eq!(weights.len(), self.terms.len());
-        out.fill(0.0);
-        for (term, &scale) in self.terms.iter().zip(weights) {
-            for (&entry, &weight) in term.entries.iter().zip(&term.weights) {
-                out[entry as usize] += scale * weight;
-            }
-        }
+        (Self { entries: columns.len(), terms }, ends, columns)
     }
 }
 
@@ -109,7 +145,7 @@ impl LaplacianSum {
         sum
     }
 
-    /// Gives new weights to a sum that [`Self::weighted`] made, in O(edges) time and without allocating.
+    /// Gives new weights to a sum that [`Self::weighted`] made, in O(edges) time and without rebuilding it.
     ///
     /// # Panics
     /// If `sum` came from elsewhere, or there is not one weight for each graph.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use faer::Mat;
 use itertools::Itertools;
 use perturbine_linalg::{Adjacency, Edge, dense};
-use perturbine_runtime::{BadOption, Runtime};
+use perturbine_runtime::{BadOption, Runtime, vectorised};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -60,15 +60,18 @@ pub fn correlate(
         job.begin("correlating", firsts.len());
         let edges_from = |&first: &usize| {
             let mut links = vec![Vec::new(); tile(first).ncols()];
+            // Once a gene has enough neighbours, the weakest of them sets its bar.
+            let mut bars = vec![least; links.len()];
             // Without thinning, each pair needs only one visit.
             for &other in firsts.iter().filter(|&&other| neighbours.is_some() || other >= first) {
                 let correlations = dense::product(tile(other).transpose(), tile(first));
-                for (column, links) in links.iter_mut().enumerate() {
-                    let weights = correlations.col_as_slice(column).iter().map(|&r| if absolute { r.abs() } else { r });
+                for (column, (links, bar)) in links.iter_mut().zip(&mut bars).enumerate() {
                     let is_wanted =
                         |b: usize| if neighbours.is_some() { b != first + column } else { b > first + column };
-                    links.extend((other..).zip(weights).filter(|&(b, weight)| weight >= least && is_wanted(b)));
-                    neighbours.inspect(|&count| keep_strongest(links, count));
+                    for_each_above(correlations.col_as_slice(column), *bar, absolute, |row, weight| {
+                        links.extend(is_wanted(other + row).then_some((other + row, weight)));
+                    });
+                    *bar = neighbours.and_then(|count| keep_strongest(links, count)).unwrap_or(*bar);
                 }
                 job.check()?;
             }
@@ -110,11 +113,29 @@ fn check_neighbours(count: usize) -> Result<(), BadOption> {
     BadOption::unless(count > 0, "neighbours", count, "at least 1")
 }
 
-fn keep_strongest(links: &mut Vec<(usize, f64)>, count: usize) {
-    if links.len() > count {
-        links.select_nth_unstable_by(count, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+/// Visits the correlations of at least `bar`. Few are, so whole runs are tested at once.
+fn for_each_above(correlations: &[f64], bar: f64, absolute: bool, mut visit: impl FnMut(usize, f64)) {
+    const RUN: usize = 32;
+    let weight = |r: f64| if absolute { r.abs() } else { r };
+    vectorised(
+        #[inline(always)]
+        || {
+            for (first, run) in (0..).step_by(RUN).zip(correlations.chunks(RUN)) {
+                if run.iter().fold(false, |any, &r| any | (weight(r) >= bar)) {
+                    (first..).zip(run).filter(|(_, r)| weight(**r) >= bar).for_each(|(row, &r)| visit(row, weight(r)));
+                }
+            }
+        },
+    );
+}
+
+/// Returns the weight of the weakest link that stays, if any had to go.
+fn keep_strongest(links: &mut Vec<(usize, f64)>, count: usize) -> Option<f64> {
+    (links.len() > count).then(|| {
+        links.select_nth_unstable_by(count - 1, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         links.truncate(count);
-    }
+        links[count - 1].1
+    })
 }
 
 fn each_edge_once<S: AsRef<str>>(

@@ -3,7 +3,6 @@
 pub(crate) mod confidence;
 pub(crate) mod exhaustive;
 pub(crate) mod fit;
-mod patterns;
 mod quasi_orders;
 mod search;
 mod submodels;

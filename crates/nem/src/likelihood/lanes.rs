@@ -3,6 +3,9 @@
 use std::hint::black_box;
 use std::ops::{Add, AddAssign, Mul, Sub};
 
+use perturbine_runtime::vectorised;
+use rayon::prelude::*;
+
 pub(crate) const WIDTH: usize = 8;
 
 /// [`Lanes::exp`] saturates at ± this, so that products of three results neither overflow nor turn subnormal.
@@ -51,21 +54,13 @@ impl Lanes {
 
     /// Before a reduction across lanes, this makes the compiler keep the loop that led here in whole vectors.
     #[inline(always)]
-    fn whole(self) -> Self {
+    pub(crate) fn whole(self) -> Self {
         black_box(Self(self.0))
     }
 
     #[inline(always)]
     pub(crate) fn sum(self) -> f64 {
         self.whole().0.iter().sum()
-    }
-
-    #[inline(always)]
-    pub(crate) fn largest(self) -> f64 {
-        let swapped = |lanes: Self, bit: usize| Self(std::array::from_fn(|lane| lanes.0[lane ^ bit]));
-        let halves = self.max(swapped(self, 4));
-        let quarters = halves.max(swapped(halves, 2));
-        quarters.max(swapped(quarters, 1)).0[0]
     }
 
     /// Σ aᵢbᵢ over the shorter of the two.
@@ -115,6 +110,24 @@ impl AddAssign for Lanes {
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
+}
+
+/// Calls `kernel` on each item and its index, vectorised. Items that each take `length` [`Lanes`] of work go to other
+/// threads only in shares that are worth handing over.
+#[inline(always)]
+pub(crate) fn for_each_column<T: Send>(items: &mut [T], length: usize, kernel: impl Fn(usize, &mut T) + Sync) {
+    const SHARE: usize = 1 << 15;
+    let share = SHARE.div_ceil(length);
+    items.par_chunks_mut(share).enumerate().for_each(|(index, items)| {
+        vectorised(
+            #[inline(always)]
+            || {
+                for (index, item) in (index * share..).zip(items) {
+                    kernel(index, item);
+                }
+            },
+        )
+    });
 }
 
 /// Σ ln x with a single logarithm: it multiplies the mantissas and adds up the exponents.

@@ -2,10 +2,10 @@
 //!
 //! Log odds get rates too: they are then the evidence about a hidden call of 0 or 1, which errs as binary data does.
 
-use perturbine_runtime::{Job, vectorised};
+use perturbine_runtime::Job;
 use rayon::prelude::*;
 
-use super::{Lanes, Ratios, WIDTH};
+use super::{Lanes, Ratios, WIDTH, for_each_column};
 use crate::Error;
 use crate::data::{Cells, Effects};
 use crate::graph::Graph;
@@ -144,15 +144,15 @@ fn totals(effects: &Effects, gene: usize, chance: f64, weight: impl Fn(usize) ->
 pub(crate) fn expectations(posteriors: &[Lanes], graph: &Graph) -> Vec<Lanes> {
     let blocks = posteriors.len() / graph.nodes();
     let mut expected = vec![Lanes::ZERO; posteriors.len()];
-    expected.par_chunks_mut(blocks).enumerate().for_each(|(gene, expected)| {
-        vectorised(
-            #[inline(always)]
-            || {
-                for lower in graph.below(gene).ones() {
-                    expected.iter_mut().zip(&posteriors[lower * blocks..]).for_each(|(sum, &chance)| *sum += chance);
-                }
-            },
-        )
-    });
+    for_each_column(
+        &mut expected.chunks_mut(blocks).collect::<Vec<_>>(),
+        4 * blocks,
+        #[inline(always)]
+        |gene, expected| {
+            for lower in graph.below(gene).ones() {
+                expected.iter_mut().zip(&posteriors[lower * blocks..]).for_each(|(sum, &chance)| *sum += chance);
+            }
+        },
+    );
     expected
 }

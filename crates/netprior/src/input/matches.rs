@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use unicase::UniCase;
 
@@ -55,7 +56,7 @@ impl<'a> Matches<'a> {
             let used = places.iter().flatten().copied().sorted_unstable().dedup().collect();
             Source { name, genes, places, used, repeats }
         };
-        let networks = inputs.networks.iter().map(|n| source(n.name(), n.genes().collect(), 0)).collect_vec();
+        let networks = inputs.networks.par_iter().map(|n| source(n.name(), n.genes().collect(), 0)).collect::<Vec<_>>();
         let phenotypes =
             source("phenotypes", inputs.phenotypes.iter().map(|row| row.0).collect(), inputs.phenotypes.repeats);
         let labels = source("labels", inputs.labels.iter().map(|label| label.0).collect(), inputs.labels.repeats);
@@ -118,7 +119,8 @@ impl<'a> Matches<'a> {
     pub(super) fn accounts(&self) -> Vec<SourceAccount> {
         let account = |source: &Source| {
             let placed = source.places.iter().flatten().count();
-            let excluded = source.genes.iter().filter(|gene| self.universe.excludes(gene)).count();
+            let absent = source.genes.iter().zip(&source.places).filter(|(_, place)| place.is_none());
+            let excluded = absent.filter(|(gene, _)| self.universe.excludes(gene)).count();
             SourceAccount {
                 source: source.name.into(),
                 used: source.used.len(),
@@ -147,6 +149,9 @@ fn examples<S: AsRef<str> + Ord>(names: impl IntoIterator<Item = S>) -> String {
 
 /// Points out the `unmatched` names of a source that differ only in case from one `offered`, or look like dates.
 fn hints<'a>(source: &str, unmatched: &[&'a str], offered: impl Iterator<Item = &'a str>) -> Vec<String> {
+    if unmatched.is_empty() {
+        return Vec::new();
+    }
     let folded: HashMap<UniCase<&str>, &str> =
         unmatched.iter().sorted().map(|&gene| (UniCase::new(gene), gene)).collect();
     let near =

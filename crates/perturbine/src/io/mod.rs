@@ -12,6 +12,7 @@ mod phenotypes;
 mod relations;
 mod screen;
 mod table;
+mod tsv;
 
 pub use effects::{read_effects, read_measurements};
 pub use labels::{read_genes, read_labels};

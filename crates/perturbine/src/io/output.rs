@@ -9,7 +9,7 @@ use perturbine_runtime::Job;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::report::{Column, Table};
+use super::tsv;
 use crate::{Error, Report, Runtime};
 
 const SUMMARY: &str = "summary.json";
@@ -69,7 +69,11 @@ fn protect(inputs: &[PathBuf], folder: &Path, replaced: &[String]) -> Result<(),
 
 fn stage(job: Job, report: &Report, files: &[String], folder: &Path) -> io::Result<()> {
     job.begin("writing", 0);
-    report.tables.par_iter().zip(files).try_for_each(|(table, name)| write_table(job, table, &folder.join(name)))?;
+    report
+        .tables
+        .par_iter()
+        .zip(files)
+        .try_for_each(|(table, name)| tsv::write(job, table, File::create(folder.join(name))?))?;
     report.documents.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
     let mut summary = report.summary.clone();
     summary.insert("files".into(), files.into());
@@ -89,26 +93,4 @@ fn swap(folder: &Path, new: &Path, old: &Path, names: &[String]) -> io::Result<(
         }
     }
     Ok(())
-}
-
-/// Numbers are written with the fewest digits that read back exactly.
-fn write_table(job: Job, table: &Table, path: &Path) -> io::Result<()> {
-    let mut writer =
-        csv::WriterBuilder::new().delimiter(b'\t').buffer_capacity(1 << 16).from_writer(File::create(path)?);
-    writer.write_record(table.columns.iter().map(|(name, _)| name))?;
-    let (mut record, mut digits) = (csv::ByteRecord::new(), ryu::Buffer::new());
-    for row in 0..table.rows() {
-        job.check().map_err(io::Error::other)?;
-        record.clear();
-        for (_, column) in &table.columns {
-            let field = match column {
-                Column::Text(values) => &values[row],
-                Column::Numbers(values) if values[row].is_nan() => "NA",
-                Column::Numbers(values) => digits.format(values[row] + 0.0).trim_end_matches(".0"),
-            };
-            record.push_field(field.as_bytes());
-        }
-        writer.write_byte_record(&record)?;
-    }
-    writer.flush()
 }

@@ -72,11 +72,11 @@ fn climb(job: Job, ratios: &Ratios, prior: &Prior, effort: Effort, start: Option
     let moves = effort.moves(ratios);
     // Where a chain can afford few passes over the genes, a fresh one would not catch up with the start.
     let is_large = moves < 10 * ratios.genes();
-    let chains = if is_large { effort.chains.min(2) } else { effort.chains };
+    let chains = if is_large { effort.chains.min(if start.is_some() { 1 } else { 2 }) } else { effort.chains };
     job.begin("searching", chains);
     let run = |index: usize| {
         let mut chain = Chain::new(job.task(index), ratios, prior, moves);
-        match start.filter(|_| index == 0 || is_large) {
+        match start.filter(|_| index == 0) {
             Some(graph) => chain.adopt(graph),
             None => chain.build()?,
         }

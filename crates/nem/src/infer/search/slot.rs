@@ -15,7 +15,7 @@ use perturbine_runtime::vectorised;
 
 use super::order::Order;
 use super::placement::{ABOVE, BELOW, Placement};
-use crate::likelihood::{Lanes, LogSum, Prior, Ratios};
+use crate::likelihood::{Lanes, LogSum, Prior, Ratios, for_each_column};
 
 /// Edits of each kind that are evaluated in a step.
 const SHORTLIST: usize = 2;
@@ -112,14 +112,21 @@ impl<'a> Slot<'a> {
                 for &leader in &self.leaders {
                     self.peaks.iter_mut().zip(order.sum(leader)).for_each(|(peak, &sum)| *peak = peak.max(sum));
                 }
-                for (&leader, weights) in self.leaders.iter().zip(self.weights.chunks_mut(self.peaks.len())) {
-                    let size = Lanes::splat(order.group(leader).count() as f64);
-                    for ((weight, &sum), &peak) in weights.iter_mut().zip(order.sum(leader)).zip(&self.peaks) {
-                        *weight = size * (sum - peak).exp();
-                    }
-                }
                 for ((null, r), &peak) in self.nulls.iter_mut().zip(&mut self.r).zip(&self.peaks) {
                     (*null, *r) = (Lanes::splat(nulls) * (Lanes::ZERO - peak).exp(), r.exp());
+                }
+            },
+        );
+        let blocks = self.peaks.len();
+        let mut columns = self.weights.chunks_mut(blocks).zip(&self.leaders).collect_vec();
+        for_each_column(
+            &mut columns,
+            blocks,
+            #[inline(always)]
+            |_, (weights, leader)| {
+                let size = Lanes::splat(order.group(**leader).count() as f64);
+                for ((weight, &sum), &peak) in weights.iter_mut().zip(order.sum(**leader)).zip(&self.peaks) {
+                    *weight = size * (sum - peak).exp();
                 }
             },
         );
@@ -221,18 +228,27 @@ impl<'a> Slot<'a> {
                     leverage[block] = (self.r[block] - Lanes::ONE) * inverse;
                     posterior[block] = at.own[block] * inverse;
                 }
-                for (leader, weights) in self.columns() {
+            },
+        );
+        // There are no more leaders than genes, so one pass serves both sides.
+        let (mut found, blocks) = (vec![[0.0; 2]; self.ratios.genes()], leverage.len());
+        for_each_column(
+            &mut found,
+            2 * blocks,
+            #[inline(always)]
+            |index, found| {
+                found[ABOVE] = sign(ABOVE, index) * Lanes::dot(&posterior, self.ratios.column(index));
+                if let Some(&leader) = self.leaders.get(index) {
                     let (mut logs, direction) = (LogSum::new(), Lanes::splat(sign(BELOW, leader)));
-                    for (&weight, &leverage) in weights.iter().zip(&leverage) {
+                    for (&weight, &leverage) in self.weights[index * blocks..].iter().zip(&leverage) {
                         logs.add((Lanes::ONE + direction * weight * leverage).max(TINY));
                     }
-                    gains[BELOW][leader] += logs.total();
-                }
-                for (gene, gain) in gains[ABOVE].iter_mut().enumerate() {
-                    *gain += sign(ABOVE, gene) * Lanes::dot(&posterior, self.ratios.column(gene));
+                    found[BELOW] = logs.total();
                 }
             },
         );
+        gains[ABOVE].iter_mut().zip(&found).for_each(|(gain, found)| *gain += found[ABOVE]);
+        self.leaders.iter().zip(&found).for_each(|(&leader, found)| gains[BELOW][leader] += found[BELOW]);
         gains
     }
 

@@ -5,7 +5,7 @@ use super::layout::is_comment;
 use super::lines::Lines;
 
 /// Enough to be worth handing over, and little enough to stay in cache.
-const BATCH_BYTES: usize = 1 << 16;
+const BATCH_BYTES: usize = 1 << 18;
 
 #[derive(Default)]
 pub(super) struct Batch {

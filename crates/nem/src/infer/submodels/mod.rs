@@ -3,13 +3,18 @@
 //! Each sub-model sees only the effects that one of its genes shows, and has no null attachment. Where its best
 //! graphs tie, it votes only for the relations that they all share.
 
+mod classes;
+mod patterns;
+mod votes;
+
 use fixedbitset::FixedBitSet;
 use perturbine_runtime::Job;
 use rayon::prelude::*;
 
+use self::patterns::Patterns;
+use self::votes::{Votes, ballot};
 use super::exhaustive;
-use super::patterns::Patterns;
-use super::quasi_orders::{QuasiOrders, Sets};
+use super::quasi_orders::QuasiOrders;
 use crate::likelihood::{Prior, Ratios};
 use crate::{Effects, Error};
 
@@ -18,7 +23,7 @@ pub(crate) fn frequencies(job: Job, effects: &Effects, ratios: &Ratios, size: us
     let genes = ratios.genes();
     let size = size.min(genes);
     let models = SubModels::new(effects, ratios, size);
-    let patterns = if size == 3 { Patterns::if_cheaper(&models) } else { None };
+    let patterns = if size > 1 { Patterns::if_cheaper(&models) } else { None };
     job.begin("scoring sub-models", genes);
 
     let vote_from = |mut votes: Votes, x: usize| {
@@ -36,47 +41,18 @@ pub(crate) fn frequencies(job: Job, effects: &Effects, ratios: &Ratios, size: us
     Ok((0..genes * genes).map(|pair| f64::from(count(pair / genes, pair % genes)) / voters).collect())
 }
 
-/// How often each relation has been chosen.
-pub(super) struct Votes {
-    genes: usize,
-    /// For a < b, the votes for a above b and for b above a.
-    counts: Vec<[u32; 2]>,
-}
-
-impl Votes {
-    fn new(genes: usize) -> Self {
-        Self { genes, counts: vec![[0; 2]; genes * genes] }
-    }
-
-    /// Counts the relations in `sets`, a graph on the increasing `members`.
-    #[inline(always)]
-    pub(super) fn cast<const SIZE: usize>(&mut self, members: [usize; SIZE], sets: &[u8]) {
-        for second in 1..SIZE {
-            for first in 0..second {
-                let counts = &mut self.counts[members[first] * self.genes + members[second]];
-                counts[0] += u32::from(sets[second] >> first & 1);
-                counts[1] += u32::from(sets[first] >> second & 1);
-            }
-        }
-    }
-
-    fn count(&self, upper: usize, lower: usize) -> u32 {
-        self.counts[upper.min(lower) * self.genes + upper.max(lower)][usize::from(upper > lower)]
-    }
-}
-
 /// Scores sub-models effect by effect, which suits any data.
-pub(super) struct SubModels<'a> {
-    pub(super) ratios: &'a Ratios,
+struct SubModels<'a> {
+    ratios: &'a Ratios,
     /// For each gene, the effects that it shows.
-    pub(super) shown: Vec<FixedBitSet>,
-    pub(super) orders: QuasiOrders,
-    pub(super) prior: Prior,
+    shown: Vec<FixedBitSet>,
+    orders: QuasiOrders,
+    prior: Prior,
     size: usize,
 }
 
 impl<'a> SubModels<'a> {
-    pub(super) fn new(effects: &Effects, ratios: &'a Ratios, size: usize) -> Self {
+    fn new(effects: &Effects, ratios: &'a Ratios, size: usize) -> Self {
         let shown = |gene| (0..ratios.effects()).filter(|&effect| effects.sightings(effect, gene) > 0).collect();
         let prior = Prior::flat(ratios, size);
         Self { ratios, shown: (0..ratios.genes()).map(shown).collect(), orders: QuasiOrders::new(size), prior, size }
@@ -86,21 +62,21 @@ impl<'a> SubModels<'a> {
     fn vote(&self, job: Job, x: usize, votes: &mut Votes) -> Result<(), Error> {
         for y in x + 1..self.ratios.genes() {
             if self.size == 2 {
-                votes.cast([x, y], &self.choose(job, &[x, y])?);
+                votes.cast(&[x, y], self.choose(job, &[x, y])?);
                 continue;
             }
             for z in y + 1..self.ratios.genes() {
-                votes.cast([x, y, z], &self.choose(job, &[x, y, z])?);
+                votes.cast(&[x, y, z], self.choose(job, &[x, y, z])?);
             }
         }
         Ok(())
     }
 
-    fn choose(&self, job: Job, members: &[usize]) -> Result<Sets, Error> {
+    fn choose(&self, job: Job, members: &[usize]) -> Result<u64, Error> {
         let mut shown = FixedBitSet::new();
         members.iter().for_each(|&gene| shown.union_with(&self.shown[gene]));
         let ratios = self.ratios.submatrix(&shown.ones().collect::<Vec<_>>(), members);
-        exhaustive::shared_by_winners(job, &self.orders, &ratios, &self.prior)
+        Ok(ballot(&exhaustive::shared_by_winners(job, &self.orders, &ratios, &self.prior)?[..self.size]))
     }
 }
 
@@ -112,6 +88,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::infer::quasi_orders::Sets;
     use crate::likelihood::Rates;
     use crate::{Data, EffectsBuilder};
 
@@ -121,11 +98,11 @@ mod tests {
             (0..models.ratios.effects()).filter(|&e| members.iter().any(|&gene| models.shown[gene].contains(e)));
         let score = |sets: &Sets| -> f64 {
             let sum = |e, set: u8| {
-                (0..3).filter(|p| set >> p & 1 == 1).map(|p| models.ratios.get(e, members[p])).sum::<f64>()
+                (0..members.len()).filter(|p| set >> p & 1 == 1).map(|p| models.ratios.get(e, members[p])).sum::<f64>()
             };
-            effects.clone().map(|e| sets[..3].iter().map(|&set| sum(e, set).exp()).sum::<f64>().ln()).sum()
+            effects.clone().map(|e| sets[..members.len()].iter().map(|&set| sum(e, set).exp()).sum::<f64>().ln()).sum()
         };
-        let all = models.orders.prefixes(3);
+        let all = models.orders.prefixes(members.len());
         let best = all.iter().map(score).fold(f64::NEG_INFINITY, f64::max);
         let tied = all.into_iter().filter(|sets| score(sets) > best - 1e-10);
         let sparest = tied.min_set_by_key(|sets| sets.iter().map(|set| set.count_ones()).sum::<u32>());
@@ -133,25 +110,28 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(64) })]
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(32) })]
 
         #[test]
         fn both_fast_paths_vote_as_the_plain_formula_does(
-            rows in prop::collection::vec(prop::collection::vec(prop::sample::select(vec![0.0, 0.0, 1.0, 1.0, f64::NAN]), 8), 1..80),
+            rows in prop::collection::vec(prop::collection::vec(prop::sample::select(vec![0.0, 0.0, 1.0, 1.0, f64::NAN]), 13), 1..300),
+            size in 2..=3usize,
         ) {
-            let mut builder = EffectsBuilder::new(Data::Binary, &["a", "a", "b", "c", "c", "c", "d", "e"]).unwrap();
+            let mut builder = EffectsBuilder::new(Data::Binary, &"aabcccdefghij".chars().map(String::from).collect_vec()).unwrap();
             rows.iter().for_each(|row| builder.push("effect", row).unwrap());
             let effects = builder.finish().unwrap();
-            let ratios = Ratios::new(&effects, Some(&Rates::shared(5, 0.1, 0.2)), false);
-            let models = SubModels::new(&effects, &ratios, 3);
+            let ratios = Ratios::new(&effects, Some(&Rates::shared(10, 0.1, 0.2)), false);
+            let models = SubModels::new(&effects, &ratios, size);
             let patterns = Patterns::new(&models, usize::MAX).unwrap();
 
-            let [mut plain, mut by_effect, mut by_pattern] = [(); 3].map(|()| Votes::new(5));
-            (0..5).array_combinations::<3>().for_each(|members| plain.cast(members, &plain_choice(&models, &members)));
-            let vote = |job: Job| (0..5).try_for_each(|x| models.vote(job, x, &mut by_effect).and(patterns.vote(job, x, &mut by_pattern)));
+            let [mut plain, mut by_effect, mut by_pattern] = [(); 3].map(|()| Votes::new(10));
+            for members in (0..10).combinations(size) {
+                plain.cast(&members, ballot(&plain_choice(&models, &members)[..size]));
+            }
+            let vote = |job: Job| (0..10).try_for_each(|x| models.vote(job, x, &mut by_effect).and(patterns.vote(job, x, &mut by_pattern)));
             Runtime::default().run(vote).unwrap();
-            prop_assert_eq!(&by_effect.counts, &plain.counts);
-            prop_assert_eq!(&by_pattern.counts, &plain.counts);
+            prop_assert_eq!(&by_effect, &plain);
+            prop_assert_eq!(&by_pattern, &plain);
         }
     }
 }
