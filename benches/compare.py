@@ -2,29 +2,34 @@
 
     python3 benches/compare.py [--limit SECONDS] [ROW ...]
 
-Our time is the whole command, reading and writing included, as the median of five runs. A peer's time is its
-analysis alone, run once. Memory is the peak of the whole process. Needs GNU time.
+Our time is the whole command on two threads, reading and writing included, as the median of five runs. A peer's
+time is its analysis alone, run once. The solver's row times the solve alone on both sides.
+ Memory is the peak of the whole process. Needs GNU time.
 """
 
 from __future__ import annotations
 
 import argparse
+import json
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 
 HERE = Path(__file__).resolve().parent
 PROGRAM = str(HERE.parent / "target" / "release" / "perturbine")
+CARGO = ["cargo", "build", "--release", "--quiet", f"--manifest-path={HERE.parent}/Cargo.toml"]
 RATES = "--alpha 0.05 --beta 0.2"
 
 
 @dataclass(frozen=True)
 class Row:
-    """What to simulate, our options, and each peer as `package method`."""
+    """What to simulate, our command, and each peer as `package method`."""
 
     data: str
     options: str
@@ -37,16 +42,24 @@ def hierarchy(genes: int, effects: int, replicates: int) -> str:
 
 GENOME = "screen --genes 20000 --informative 4 --noisy 3 --links 3 --labelled 0.01"
 NOTCH = "screen --genes 15000 --informative 11 --noisy 11 --links 4 --labelled 0.119"
+SEARCHES = ("nem nem.greedy", "nem ModuleNetwork", "mnem greedy")
 ROWS = {
-    "em-1000": Row("screen --labelled 0.05", "--method em", ("netprioR em",)),
-    "em-genome": Row(GENOME, "--method em", ("netprioR em",)),
-    "em-notch": Row(NOTCH, "--method em"),
-    "exhaustive-5": Row(hierarchy(5, 100, 3), f"--method exhaustive {RATES}", ("nem search",)),
-    "exhaustive-7": Row(hierarchy(7, 100, 3), f"--method exhaustive {RATES}", ("nem search",)),
-    "pairwise-50": Row(hierarchy(50, 500, 3), f"--method pairwise {RATES}", ("nem pairwise",)),
-    "triples-20": Row(hierarchy(20, 200, 3), f"--method triples {RATES}", ("nem triples",)),
-    "triples-200": Row(hierarchy(200, 2000, 3), f"--method triples {RATES}", ("nem triples",)),
-    "triples-500": Row(hierarchy(500, 2000, 1), f"--method triples {RATES}", ("nem triples",)),
+    "em-1000": Row("screen --labelled 0.05", "prioritise --method em", ("netprioR em",)),
+    "em-genome": Row(GENOME, "prioritise --method em", ("netprioR em",)),
+    "em-notch": Row(NOTCH, "prioritise --method em"),
+    "crossfit-genome": Row(GENOME, "prioritise"),
+    "evaluate-genome": Row(GENOME, "evaluate"),
+    "exhaustive-5": Row(hierarchy(5, 100, 3), f"nem --method exhaustive {RATES}", ("nem search",)),
+    "exhaustive-7": Row(hierarchy(7, 100, 3), f"nem --method exhaustive {RATES}", ("nem search",)),
+    "pairwise-50": Row(hierarchy(50, 500, 3), f"nem --method pairwise {RATES}", ("nem pairwise",)),
+    "triples-20": Row(hierarchy(20, 200, 3), f"nem --method triples {RATES}", ("nem triples",)),
+    "triples-200": Row(hierarchy(200, 2000, 3), f"nem --method triples {RATES}", ("nem triples",)),
+    "triples-500": Row(hierarchy(500, 2000, 1), f"nem --method triples {RATES}", ("nem triples",)),
+    "triples-1000": Row(hierarchy(1000, 2000, 2), f"nem --method triples {RATES}"),
+    "search-20": Row(hierarchy(20, 200, 3), f"nem {RATES}", SEARCHES),
+    "search-100": Row(hierarchy(100, 1000, 3), f"nem {RATES}", ("mnem greedy",)),
+    "bootstrap-20": Row(hierarchy(20, 600, 1), f"nem --bootstrap 1000 {RATES}"),
+    "solver": Row("screen --genes 20000 --links 20", "solver", ("scipy cg",)),
 }
 
 
@@ -64,18 +77,23 @@ def run(command: list[str]) -> Run:
     return Run(done.returncode, time.perf_counter() - start, int(done.stderr.split()[-1]) / 1000, done.stdout)
 
 
-def ours(row: Row, data: Path) -> tuple[float, float]:
-    """Seconds and megabytes."""
+def ours(row: Row, data: Path) -> tuple[float, float, str]:
+    """Seconds, megabytes, and how many times as long one thread takes."""
+    if row.options == "solver":
+        output = run([*CARGO, "--bench=solver", "--message-format=json"]).output
+        program = next(filter(None, (json.loads(line).get("executable") for line in output.splitlines()[::-1])))
+        runs = [run([program, str(data)]) for _ in range(5)]
+        return median(float(result.output) for result in runs), runs[0].megabytes, ""
+    inputs = [f"--effects={data}/effects.tsv"]
     if row.data.startswith("screen"):
-        networks = [*data.glob("informative*"), *data.glob("noise*")]
-        inputs = ["prioritise", f"--labels={data}/labels.tsv", f"--phenotypes={data}/phenotypes.tsv"]
-        inputs += [f"--network={path}" for path in networks]
-    else:
-        inputs = ["nem", f"--effects={data}/effects.tsv"]
-    runs = [run([PROGRAM, *inputs, *row.options.split(), f"--out={data}/out"]) for _ in range(5)]
-    if any(result.status for result in runs):
-        raise SystemExit(f"perturbine {inputs[0]} {row.options} failed")
-    return median(result.seconds for result in runs), runs[0].megabytes
+        inputs = [f"--labels={data}/labels.tsv", f"--phenotypes={data}/phenotypes.tsv"]
+        inputs += [f"--network={path}" for path in [*data.glob("informative*"), *data.glob("noise*")]]
+    command = [PROGRAM, *row.options.split(), *inputs, f"--out={data}/out"]
+    pairs = [(run([*command, "--threads=2"]), run([*command, "--threads=1"])) for _ in range(5)]
+    if any(two.status or one.status for two, one in pairs):
+        raise SystemExit(f"perturbine {row.options} failed")
+    gain = median(one.seconds / two.seconds for two, one in pairs)
+    return median(two.seconds for two, _ in pairs), pairs[0][0].megabytes, f"{gain:.2f}"
 
 
 def beside(command: list[str], seconds: float, limit: float) -> str:
@@ -86,11 +104,16 @@ def beside(command: list[str], seconds: float, limit: float) -> str:
     if result.status:
         return "fails or refuses | |"
     taken = float(result.output.split()[-1])
-    return f"{taken:.3g} s | {result.megabytes:.0f} MB | {taken / seconds:,.1f}"
+    return f"{taken:.3g} s | {result.megabytes:.0f} MB | {taken / seconds:,.{0 if taken > 20 * seconds else 1}f}"
 
 
-def is_installed(package: str) -> bool:
-    return bool(shutil.which("Rscript")) and not run(["Rscript", "-e", f"library({package})"]).status
+def peer_command(peer: str) -> list[str] | None:
+    """None if the peer is not installed."""
+    package, method = peer.split()
+    if package == "scipy":
+        return [sys.executable, str(HERE / "scipy_solver.py")] if find_spec("scipy") else None
+    is_installed = shutil.which("Rscript") and not run(["Rscript", "-e", f"library({package})"]).status
+    return ["Rscript", str(HERE / "peers.R"), package, method] if is_installed else None
 
 
 def main() -> None:
@@ -98,23 +121,24 @@ def main() -> None:
     parser.add_argument("rows", nargs="*", default=list(ROWS))
     parser.add_argument("--limit", type=float, default=60, help="seconds after which a peer is stopped")
     arguments = parser.parse_args()
-    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=HERE, check=True)
-    installed = {package for package in ("netprioR", "nem", "mnem") if is_installed(package)}
+    subprocess.run(CARGO, check=True)
 
-    print("| Row | Perturbine | Memory | Peer | Time | Memory | Ratio |\n|---|--:|--:|---|--:|--:|--:|")
+    print("| Row | Perturbine | Memory | 2 threads over 1 | Peer | Time | Memory | Ratio |")
+    print("|---|--:|--:|--:|---|--:|--:|--:|")
     for name in arguments.rows:
         row = ROWS[name]
         with tempfile.TemporaryDirectory() as folder:
             subprocess.run([PROGRAM, "simulate", *row.data.split(), "--quiet", "--out", folder], check=True)
-            seconds, megabytes = ours(row, Path(folder))
+            seconds, megabytes, gain = ours(row, Path(folder))
             peers = [
-                f"{peer} | "
-                + beside(["Rscript", str(HERE / "peers.R"), *peer.split(), folder], seconds, arguments.limit)
+                f"{peer} | {beside([*command, folder], seconds, arguments.limit)}"
                 for peer in row.peers
-                if peer.split()[0] in installed
+                if (command := peer_command(peer))
             ]
+        start = f"`{name}` | {seconds:.2g} s | {megabytes:.0f} MB | {gain}"
         for cells in peers or ["| | |"]:
-            print(f"| `{name}` | {seconds:.3g} s | {megabytes:.0f} MB | {cells} |", flush=True)
+            print(f"| {start} | {cells} |", flush=True)
+            start = "| | |"
 
 
 if __name__ == "__main__":

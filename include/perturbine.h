@@ -57,12 +57,12 @@ typedef enum ptb_kind {
 
 // How a ptb_edges lists its edges.
 typedef enum ptb_format {
-  // Edge k goes from gene from[k] to gene to[k].
+  // Edge k goes from gene `from[k]` to gene `to[k]`.
   PTB_INDEX_PAIRS = 0,
-  // Edge k goes from genes[k] to genes[edge_count + k]. gene_count, from and to are not read.
+  // Edge k goes from `genes[k]` to `genes[edge_count + k]`. `gene_count`, `from` and `to` are not read.
   PTB_NAME_PAIRS = 1,
-  // Compressed rows: gene i has edges to to[from[i]], ..., to[from[i + 1] - 1], so from has gene_count + 1 entries.
-  // For a network, compressed columns are the same thing, and one triangle will do.
+  // Compressed rows: gene i has the edges `to[from[i]]` up to `to[from[i + 1] - 1]`, so `from` has `gene_count + 1`
+  // entries. For a network, compressed columns are the same thing, and one triangle will do.
   PTB_COMPRESSED = 2,
 } ptb_format;
 
@@ -109,7 +109,7 @@ typedef struct ptb_options ptb_options;
 // ".tsv". "summary" is summary.json as a list, and other files, such as "hierarchy.svg", are one text each.
 typedef struct ptb_result ptb_result;
 
-// A column-major matrix: the value in row i and column j is values[i + j * rows].
+// A column-major matrix: the value in row i and column j is `values[i + j * rows]`.
 typedef struct ptb_matrix {
   // The number of rows, which are genes or effects.
   size_t rows;
@@ -192,12 +192,6 @@ extern "C" {
 // The library's version, such as "0.1.0". The text is static.
 const char *ptb_version(void);
 
-// The cause, in a sentence. Null gives empty text.
-const char *ptb_error_message(const struct ptb_error *error);
-
-// Frees an error.
-void ptb_error_free(struct ptb_error *error);
-
 // Takes a matrix with a row for each effect and a column for each experiment.
 //
 // Options: data ("binary", "log-odds" or "p-values").
@@ -234,6 +228,12 @@ enum ptb_status ptb_effects_read(const char *path,
 
 // Frees effects.
 void ptb_effects_free(struct ptb_effects *effects);
+
+// The cause, in a sentence. Null gives empty text.
+const char *ptb_error_message(const struct ptb_error *error);
+
+// Frees an error.
+void ptb_error_free(struct ptb_error *error);
 
 // Infers the hierarchy, into "relations", "groups", "hierarchy", "attachments", "hierarchy.svg" and more.
 //
@@ -273,6 +273,47 @@ enum ptb_status ptb_hierarchy(const struct ptb_edges *graph, struct ptb_result *
 enum ptb_status ptb_simulate_hierarchy(const struct ptb_options *options,
                                        struct ptb_result **out,
                                        struct ptb_error **error);
+
+// Makes inputs that hold nothing yet.
+enum ptb_status ptb_inputs_new(struct ptb_inputs **out, struct ptb_error **error);
+
+// Frees inputs.
+void ptb_inputs_free(struct ptb_inputs *inputs);
+
+// Adds a network.
+enum ptb_status ptb_inputs_add_network(struct ptb_inputs *inputs,
+                                       const struct ptb_edges *network,
+                                       struct ptb_error **error);
+
+// Sets the known genes. `labels` has a ptb_label for each of `genes`, or is null if all are hits.
+enum ptb_status ptb_inputs_set_labels(struct ptb_inputs *inputs,
+                                      const char *const *genes,
+                                      const int32_t *labels,
+                                      size_t count,
+                                      struct ptb_error **error);
+
+// Sets the phenotypes, which have a row for each gene.
+enum ptb_status ptb_inputs_set_phenotypes(struct ptb_inputs *inputs,
+                                          const struct ptb_matrix *phenotypes,
+                                          struct ptb_error **error);
+
+// Sets the genes to leave out of every input, such as control guides.
+enum ptb_status ptb_inputs_set_exclude(struct ptb_inputs *inputs,
+                                       const char *const *genes,
+                                       size_t count,
+                                       struct ptb_error **error);
+
+// Reads a file in any format that the command line takes. `input` is a ptb_input.
+//
+// Options: min_score, protein_info, taxon, systematic_names, gene_set, columns.
+enum ptb_status ptb_inputs_read(struct ptb_inputs *inputs,
+                                int32_t input,
+                                const char *path,
+                                const struct ptb_options *options,
+                                struct ptb_error **error);
+
+// Gives the inputs back as tables: one for each network, then "labels" and "phenotypes".
+enum ptb_status ptb_inputs_tables(const struct ptb_inputs *inputs, struct ptb_result **out, struct ptb_error **error);
 
 // Makes the Laplacian of a network. Row i is its gene i; name pairs number genes as their edges first mention them.
 enum ptb_status ptb_laplacian_new(const struct ptb_edges *network,
@@ -355,51 +396,10 @@ enum ptb_status ptb_options_set_progress(struct ptb_options *options,
                                          void *context,
                                          struct ptb_error **error);
 
-// Makes inputs that hold nothing yet.
-enum ptb_status ptb_inputs_new(struct ptb_inputs **out, struct ptb_error **error);
-
-// Frees inputs.
-void ptb_inputs_free(struct ptb_inputs *inputs);
-
-// Adds a network.
-enum ptb_status ptb_inputs_add_network(struct ptb_inputs *inputs,
-                                       const struct ptb_edges *network,
-                                       struct ptb_error **error);
-
-// Sets the known genes. `labels` has a ptb_label for each of `genes`, or is null if all are hits.
-enum ptb_status ptb_inputs_set_labels(struct ptb_inputs *inputs,
-                                      const char *const *genes,
-                                      const int32_t *labels,
-                                      size_t count,
-                                      struct ptb_error **error);
-
-// Sets the phenotypes, which have a row for each gene.
-enum ptb_status ptb_inputs_set_phenotypes(struct ptb_inputs *inputs,
-                                          const struct ptb_matrix *phenotypes,
-                                          struct ptb_error **error);
-
-// Sets the genes to leave out of every input, such as control guides.
-enum ptb_status ptb_inputs_set_exclude(struct ptb_inputs *inputs,
-                                       const char *const *genes,
-                                       size_t count,
-                                       struct ptb_error **error);
-
-// Reads a file in any format that the command line takes. `input` is a ptb_input.
-//
-// Options: min_score, protein_info, taxon, systematic_names, gene_set, columns.
-enum ptb_status ptb_inputs_read(struct ptb_inputs *inputs,
-                                int32_t input,
-                                const char *path,
-                                const struct ptb_options *options,
-                                struct ptb_error **error);
-
-// Gives the inputs back as tables: one for each network, then "labels" and "phenotypes".
-enum ptb_status ptb_inputs_tables(const struct ptb_inputs *inputs, struct ptb_result **out, struct ptb_error **error);
-
 // Ranks the unlabelled genes, into "ranking", "known", "weights", "fixed_effects" and "trace".
 //
-// Options: method ("crossfit" or "em"), absolute, ignore_case, min_match; and for "em" sigma, tau, shape, rate, epsilon,
-// restarts, tolerance, max_iterations, imputations, imputation_cutoff.
+// Options: method ("crossfit" or "em"), absolute, ignore_case, min_match; and for "em" sigma, tau, shape, rate,
+// epsilon, restarts, tolerance, max_iterations, imputations, imputation_cutoff.
 enum ptb_status ptb_prioritise(const struct ptb_inputs *inputs,
                                const struct ptb_options *options,
                                struct ptb_result **out,

@@ -37,6 +37,14 @@ fn the_summary_accounts_for_every_gene_and_edge() {
 }
 
 #[test]
+fn a_network_named_combined_is_told_from_the_sum() {
+    let folder = small();
+    folder.write("combined.tsv", folder.read("n.tsv")).run(&format!("{RUN} --network combined.tsv"));
+    let weights = numbers(&folder.rows("o/weights.tsv"), "network", "weight");
+    assert_eq!(Vec::from_iter(weights.keys()), ["combined", "combined_network", "n"]);
+}
+
+#[test]
 fn names_of_another_kind_are_refused_with_examples_of_both() {
     let folder = small();
     folder.write("p.tsv", "gene\tx\nENSG1\t1\nENSG2\t2\nDl\t3\n");

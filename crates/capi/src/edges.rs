@@ -16,12 +16,12 @@ use crate::pointers::{array, at_most, names, required, text, variant};
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub enum ptb_format {
-    /// Edge k goes from gene from[k] to gene to[k].
+    /// Edge k goes from gene `from[k]` to gene `to[k]`.
     PtbIndexPairs = 0,
-    /// Edge k goes from genes[k] to genes[edge_count + k]. gene_count, from and to are not read.
+    /// Edge k goes from `genes[k]` to `genes[edge_count + k]`. `gene_count`, `from` and `to` are not read.
     PtbNamePairs = 1,
-    /// Compressed rows: gene i has edges to to[from[i]], ..., to[from[i + 1] - 1], so from has gene_count + 1 entries.
-    /// For a network, compressed columns are the same thing, and one triangle will do.
+    /// Compressed rows: gene i has the edges `to[from[i]]` up to `to[from[i + 1] - 1]`, so `from` has `gene_count + 1`
+    /// entries. For a network, compressed columns are the same thing, and one triangle will do.
     PtbCompressed = 2,
 }
 

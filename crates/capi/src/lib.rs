@@ -8,8 +8,10 @@
 #![allow(clippy::missing_safety_doc, reason = "the header states the contract once")]
 
 mod edges;
+mod effects;
 mod error;
 mod hierarchy;
+mod inputs;
 mod laplacian;
 mod matrix;
 mod options;
@@ -20,8 +22,10 @@ mod result;
 use std::ffi::c_char;
 
 pub use edges::*;
+pub use effects::*;
 pub use error::*;
 pub use hierarchy::*;
+pub use inputs::*;
 pub use laplacian::*;
 pub use matrix::*;
 pub use options::*;

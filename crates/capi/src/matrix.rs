@@ -12,7 +12,7 @@ use crate::pointers::{array, names, required};
 /// Rows are gathered this many at a time, so that each column is read in whole cache lines.
 const BLOCK: usize = 32;
 
-/// A column-major matrix: the value in row i and column j is values[i + j * rows].
+/// A column-major matrix: the value in row i and column j is `values[i + j * rows]`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct ptb_matrix {

@@ -1,172 +1,20 @@
-//! Ranking hits: gathering the inputs, the analyses, and building networks.
+//! Ranking hits, and building networks for it.
 
-use std::ffi::c_char;
-
-use perturbine::io;
-use perturbine::netprior::{self, Inputs, NetworkOptions, Screen};
+use perturbine::netprior::{self, NetworkOptions, Screen};
 use perturbine::{Report, Runtime};
 
 use crate::edges::{Edges, ptb_edges};
-use crate::error::{Fallible, create, guard, ptb_error, ptb_status};
+use crate::error::{Fallible, create, ptb_error, ptb_status};
+use crate::inputs::ptb_inputs;
 use crate::matrix::{Matrix, ptb_matrix};
 use crate::options::{Settings, ptb_options};
-use crate::pointers::{array, names, required, text, texts, variant};
+use crate::pointers::required;
 use crate::result::ptb_result;
-
-/// The networks, labels and phenotypes of a screen. They are joined by gene name when they are used.
-#[derive(Debug, Default)]
-pub struct ptb_inputs(Inputs);
-
-/// What is known of a gene.
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub enum ptb_label {
-    /// Nothing.
-    PtbUnlabelled = -1,
-    /// It is not a hit.
-    PtbNegative = 0,
-    /// It is a hit.
-    PtbPositive = 1,
-}
-
-/// What a file holds.
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub enum ptb_input {
-    /// One network or several, which are added.
-    PtbNetworks = 0,
-    /// Labels, which replace any given before.
-    PtbLabels = 1,
-    /// Phenotypes, which replace any given before.
-    PtbPhenotypes = 2,
-    /// Genes to leave out, which replace any given before.
-    PtbExclude = 3,
-}
-
-/// Makes inputs that hold nothing yet.
-#[unsafe(no_mangle)]
-pub extern "C" fn ptb_inputs_new(out: Option<&mut *mut ptb_inputs>, error: Option<&mut *mut ptb_error>) -> ptb_status {
-    create(out, error, || Ok(ptb_inputs::default()))
-}
-
-/// Frees inputs.
-#[unsafe(no_mangle)]
-pub extern "C" fn ptb_inputs_free(inputs: Option<Box<ptb_inputs>>) {
-    drop(inputs);
-}
-
-/// Adds a network.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ptb_inputs_add_network(
-    inputs: Option<&mut ptb_inputs>,
-    network: Option<&ptb_edges>,
-    error: Option<&mut *mut ptb_error>,
-) -> ptb_status {
-    guard(error, || {
-        let networks = &mut required(inputs, "inputs")?.0.networks;
-        // SAFETY: the header's contract.
-        networks.push(unsafe { Edges::new(network, networks.len()) }?.to_network()?);
-        Ok(())
-    })
-}
-
-/// Sets the known genes. `labels` has a ptb_label for each of `genes`, or is null if all are hits.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ptb_inputs_set_labels(
-    inputs: Option<&mut ptb_inputs>,
-    genes: *const *const c_char,
-    labels: *const i32,
-    count: usize,
-    error: Option<&mut *mut ptb_error>,
-) -> ptb_status {
-    guard(error, || {
-        use ptb_label::*;
-        let inputs = required(inputs, "inputs")?;
-        let given = if labels.is_null() { 0 } else { count };
-        // SAFETY: the header's contract.
-        let (genes, labels) = unsafe { (names(genes, count, "genes")?, array(labels, given, "labels")?) };
-        let mut known = netprior::Labels::default();
-        for (index, gene) in genes.iter().enumerate() {
-            let label = labels.get(index).copied().unwrap_or(PtbPositive as i32);
-            match variant(label, &[PtbUnlabelled, PtbNegative, PtbPositive], |it| it as i32, "ptb_label")? {
-                PtbUnlabelled => {}
-                label => known.insert(gene, matches!(label, PtbPositive))?,
-            }
-        }
-        inputs.0.labels = known;
-        Ok(())
-    })
-}
-
-/// Sets the phenotypes, which have a row for each gene.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ptb_inputs_set_phenotypes(
-    inputs: Option<&mut ptb_inputs>,
-    phenotypes: Option<&ptb_matrix>,
-    error: Option<&mut *mut ptb_error>,
-) -> ptb_status {
-    guard(error, || {
-        // SAFETY: the header's contract.
-        let phenotypes = unsafe { Matrix::new(phenotypes) }?.to_phenotypes()?;
-        required(inputs, "inputs").map(|inputs| inputs.0.phenotypes = phenotypes)
-    })
-}
-
-/// Sets the genes to leave out of every input, such as control guides.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ptb_inputs_set_exclude(
-    inputs: Option<&mut ptb_inputs>,
-    genes: *const *const c_char,
-    count: usize,
-    error: Option<&mut *mut ptb_error>,
-) -> ptb_status {
-    guard(error, || {
-        // SAFETY: the header's contract.
-        let genes = unsafe { texts(genes, count, "genes") }?.into_iter().map(String::from).collect();
-        required(inputs, "inputs").map(|inputs| inputs.0.exclude = genes)
-    })
-}
-
-/// Reads a file in any format that the command line takes. `input` is a ptb_input.
-///
-/// Options: min_score, protein_info, taxon, systematic_names, gene_set, columns.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ptb_inputs_read(
-    inputs: Option<&mut ptb_inputs>,
-    input: i32,
-    path: *const c_char,
-    options: Option<&ptb_options>,
-    error: Option<&mut *mut ptb_error>,
-) -> ptb_status {
-    guard(error, || {
-        use ptb_input::*;
-        let (inputs, (options, runtime)) = (&mut required(inputs, "inputs")?.0, Settings::only(options)?);
-        // SAFETY: the header's contract.
-        let path = unsafe { text(path, "path") }?;
-        match variant(input, &[PtbNetworks, PtbLabels, PtbPhenotypes, PtbExclude], |it| it as i32, "ptb_input")? {
-            PtbNetworks => inputs.networks.extend(io::read_networks(path, &options, &runtime)?),
-            PtbLabels => inputs.labels = io::read_labels(path, &options, &runtime)?,
-            PtbPhenotypes => inputs.phenotypes = io::read_phenotypes(path, &options, &runtime)?,
-            PtbExclude => inputs.exclude = io::read_genes(path, &runtime)?,
-        }
-        Ok(())
-    })
-}
-
-/// Gives the inputs back as tables: one for each network, then "labels" and "phenotypes".
-#[unsafe(no_mangle)]
-pub extern "C" fn ptb_inputs_tables(
-    inputs: Option<&ptb_inputs>,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
-) -> ptb_status {
-    create(out, error, || Ok(Report::of_inputs(&required(inputs, "inputs")?.0, &Runtime::default()).into()))
-}
 
 /// Ranks the unlabelled genes, into "ranking", "known", "weights", "fixed_effects" and "trace".
 ///
-/// Options: method ("crossfit" or "em"), absolute, ignore_case, min_match; and for "em" sigma, tau, shape, rate, epsilon,
-/// restarts, tolerance, max_iterations, imputations, imputation_cutoff.
+/// Options: method ("crossfit" or "em"), absolute, ignore_case, min_match; and for "em" sigma, tau, shape, rate,
+/// epsilon, restarts, tolerance, max_iterations, imputations, imputation_cutoff.
 #[unsafe(no_mangle)]
 pub extern "C" fn ptb_prioritise(
     inputs: Option<&ptb_inputs>,

@@ -7,10 +7,6 @@
 pub enum Error {
     #[error("effect {effect} has the value {value} for {perturbation}, but {expected}")]
     Value { effect: String, perturbation: String, value: f64, expected: &'static str },
-    #[error("found {found} {what}, but expected {expected}")]
-    Count { what: &'static str, found: usize, expected: usize },
-    #[error("there are more {what} than the limit of {limit}")]
-    TooMany { what: &'static str, limit: usize },
     #[error("{method} takes at most {limit} perturbations, but there are {genes}; choose another method")]
     TooManyForMethod { method: crate::Method, genes: usize, limit: usize },
     #[error("there are no {0}")]
@@ -28,20 +24,14 @@ pub enum Error {
     #[error("{0}")]
     Usage(&'static str),
     #[error(transparent)]
+    Size(#[from] perturbine_runtime::BadSize),
+    #[error(transparent)]
     Option(#[from] perturbine_runtime::BadOption),
     #[error(transparent)]
     Runtime(#[from] perturbine_runtime::Error),
 }
 
 impl Error {
-    pub(crate) fn unless_within(what: &'static str, count: usize, limit: usize) -> Result<(), Self> {
-        if count <= limit { Ok(()) } else { Err(Self::TooMany { what, limit }) }
-    }
-
-    pub(crate) fn unless_count(what: &'static str, found: usize, expected: usize) -> Result<(), Self> {
-        if found == expected { Ok(()) } else { Err(Self::Count { what, found, expected }) }
-    }
-
     pub(crate) fn unknown(name: &str, what: &'static str, known: &[String]) -> Self {
         use itertools::Itertools;
         let mut names = known.iter().unique();

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use perturbine_runtime::Runtime;
+use perturbine_runtime::{BadSize, Runtime};
 
 use crate::graph::Graph;
 use crate::infer::{confidence, fit};
@@ -14,7 +14,7 @@ use crate::{Data, Effects, Error, GraphScore, Inference, Options};
 ///
 /// ```
 /// use perturbine_nem::{Data, Design, Effects, Options, nem, simulate};
-/// use perturbine_runtime::Runtime;
+/// use perturbine_runtime::{BadSize, Runtime};
 ///
 /// let (runtime, mut design) = (Runtime::default(), Design::default());
 /// design.effects = Some(200);
@@ -35,8 +35,9 @@ pub fn nem(effects: &Effects, options: &Options, runtime: &Runtime) -> Result<In
         let support = (options.bootstrap > 0).then(|| confidence::bootstrap(job, used, &model)).transpose()?;
         let sensitivity =
             options.sensitivity.then(|| confidence::sensitivity(job, used, &model, &found.graph)).transpose()?;
-        let inference = Inference::new(used, effects.effects().len(), &model, found);
-        Ok(Inference { support, sensitivity: sensitivity.unwrap_or_default(), ..inference })
+        let mut inference = Inference::new(used, effects.effects().len(), &model, found);
+        (inference.support, inference.sensitivity) = (support, sensitivity.unwrap_or_default());
+        Ok(inference)
     })
 }
 
@@ -48,7 +49,7 @@ pub fn nem(effects: &Effects, options: &Options, runtime: &Runtime) -> Result<In
 /// # Errors
 /// If the graph has the wrong number of nodes, or the rates are out of range or do not suit the data.
 pub fn score(effects: &Effects, graph: &Graph, options: &Options, runtime: &Runtime) -> Result<GraphScore, Error> {
-    Error::unless_count("nodes in the graph", graph.nodes(), effects.genes().len())?;
+    BadSize::unless_count("nodes in the graph", graph.nodes(), effects.genes().len())?;
     let (effects, graph) = (&*common_effects(effects, options)?, graph.closure());
     runtime.run(|job| {
         let rates = match options.given_rates(effects)? {

@@ -1,7 +1,7 @@
 //! Nested effects with a known truth (Markowetz et al. 2007, section 3).
 
 use itertools::Itertools;
-use perturbine_runtime::{BadOption, Job, Random, Runtime};
+use perturbine_runtime::{BadOption, BadSize, Job, Random, Runtime};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
@@ -104,8 +104,9 @@ impl Design {
         for (name, share) in [("alpha", self.alpha), ("beta", self.beta), ("density", self.density)] {
             BadOption::unless((0.0..=1.0).contains(&share), name, share, "from 0 to 1")?;
         }
-        Error::unless_within("perturbations", self.genes, MAX_PERTURBATIONS)?;
-        Error::unless_within("values", effects.saturating_mul(self.genes).saturating_mul(self.replicates), MAX_CELLS)
+        BadSize::unless_within("perturbations", self.genes, MAX_PERTURBATIONS)?;
+        let values = effects.saturating_mul(self.genes).saturating_mul(self.replicates);
+        Ok(BadSize::unless_within("values", values, MAX_CELLS)?)
     }
 }
 

@@ -1,5 +1,6 @@
 //! What `nem` finds, and refuses to find, on simulated data.
 
+use itertools::iproduct;
 use perturbine_nem::graph::Graph;
 use perturbine_nem::*;
 use perturbine_runtime::Runtime;
@@ -44,13 +45,13 @@ fn random() -> perturbine_runtime::Random {
 }
 
 /// Columns that differ widely in their counts of effects, and are otherwise independent.
-fn independent(genes: i32) -> Measurements {
+fn independent(genes: i32, densest: f64, step: f64) -> Measurements {
     let (mut matrix, mut random) = (Measurements::new((0..genes).map(|gene| format!("g{gene}"))), random());
     for _ in 0..1000 {
         matrix
             .push(
                 "e",
-                &(0..genes).map(|gene| f64::from(random.random_bool(0.45 * 0.6f64.powi(gene)))).collect::<Vec<_>>(),
+                &(0..genes).map(|gene| f64::from(random.random_bool(densest * step.powi(gene)))).collect::<Vec<_>>(),
             )
             .unwrap();
     }
@@ -88,18 +89,14 @@ fn every_method_estimates_the_rates_and_takes_every_kind_of_data() {
 
 #[test]
 fn no_method_orders_independent_columns_by_their_counts() {
-    let matrix = independent(6);
-    let weak = converted(&matrix, |call| if call == 1.0 { 2.5 } else { -0.5 });
-    for (method, (data, matrix)) in
-        METHODS.into_iter().flat_map(|m| [(m, (Data::Binary, &matrix)), (m, (Data::LogOdds, &weak))])
-    {
-        let found = infer(data, matrix, |options| options.method = method).unwrap();
-        // One pair in thirty may overlap by chance.
-        assert!(
-            found.graph.edge_count() <= 1 && found.relation_cost > 0.0,
-            "{method} on {data}: {:?}",
-            found.graph.edge_count()
-        );
+    for (matrix, against) in [(independent(6, 0.45, 0.6), -0.5), (independent(6, 0.8, 0.8), -2.5)] {
+        let weak = converted(&matrix, |call| if call == 1.0 { 2.5 } else { against });
+        for (method, (data, matrix)) in iproduct!(METHODS, [(Data::Binary, &matrix), (Data::LogOdds, &weak)]) {
+            let found = infer(data, matrix, |options| options.method = method).unwrap();
+            // One pair in thirty may overlap by chance.
+            let relations = found.graph.edge_count();
+            assert!(relations <= 1 && found.relation_cost > 0.0, "{method} on {data}: {relations}");
+        }
     }
 }
 
@@ -109,8 +106,22 @@ fn thousands_of_effects_that_respond_to_nothing_hide_nothing() {
     for _ in 0..3000 {
         effects.push("silent", &[(); 24].map(|()| f64::from(random.random_bool(0.05)))).unwrap();
     }
-    assert_eq!(infer(Data::Binary, &effects, |_| {}).unwrap().graph, truth);
+    for method in [Method::Search, Method::Pairwise, Method::Triples] {
+        assert_eq!(infer(Data::Binary, &effects, |options| options.method = method).unwrap().graph, truth, "{method}");
+    }
     assert_eq!(infer(Data::LogOdds, &converted(&effects, log_odds), |_| {}).unwrap().graph, truth);
+}
+
+#[test]
+fn single_cells_that_mostly_miss_an_effect_still_show_the_hierarchy() {
+    for (alpha, beta) in [(0.05, 0.85), (0.3, 0.5), (0.01, 0.1)] {
+        let mut design = Design::default();
+        (design.effects, design.replicates, design.density, design.alpha, design.beta) =
+            (Some(160), 300, 0.25, alpha, beta);
+        let Simulation { effects, truth, .. } = simulate(&design, &Runtime::default()).unwrap();
+        let found = infer(Data::Binary, &effects, |_| {}).unwrap();
+        assert!(found.graph == truth && (found.beta.unwrap() - beta).abs() < 0.01, "{alpha}, {beta}");
+    }
 }
 
 #[test]

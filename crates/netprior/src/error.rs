@@ -18,10 +18,6 @@ pub enum Error {
     ConflictingRows(String),
     #[error("{gene} has the value {value} for {column}; values must be finite: replace it, or write NA for missing")]
     Phenotype { gene: String, column: String, value: f64 },
-    #[error("found {found} {what}, but expected {expected}")]
-    Count { what: &'static str, found: usize, expected: usize },
-    #[error("there are more {what} than the limit of {limit}")]
-    TooMany { what: &'static str, limit: usize },
     #[error("there is no memory for more than {0} edges")]
     Memory(usize),
     #[error("at least one network is needed")]
@@ -45,19 +41,11 @@ pub enum Error {
     #[error("the fit overflowed; rescale phenotypes that are extremely large")]
     Overflow,
     #[error(transparent)]
+    Size(#[from] perturbine_runtime::BadSize),
+    #[error(transparent)]
     Option(#[from] perturbine_runtime::BadOption),
     #[error(transparent)]
     Linalg(#[from] perturbine_linalg::Error),
     #[error(transparent)]
     Runtime(#[from] perturbine_runtime::Error),
-}
-
-impl Error {
-    pub(crate) fn unless_within(what: &'static str, count: usize, limit: usize) -> Result<(), Self> {
-        if count <= limit { Ok(()) } else { Err(Self::TooMany { what, limit }) }
-    }
-
-    pub(crate) fn unless_count(what: &'static str, found: usize, expected: usize) -> Result<(), Self> {
-        if found == expected { Ok(()) } else { Err(Self::Count { what, found, expected }) }
-    }
 }

@@ -9,6 +9,8 @@ use crate::{Account, Error, Method, Options, Screen, em};
 
 /// With fewer known hits than this, a note says that the priors weigh heavily.
 const FEW_HITS: usize = 10;
+/// A network with one of these names gets a suffix, so that no two parts share a name.
+const OTHER_PARTS: [&str; 3] = ["combined", "phenotypes", "degree"];
 
 /// Ranks the unlabelled genes of a screen.
 ///
@@ -157,8 +159,10 @@ impl Ranking {
         let order = (0..screen.genes.len()).sorted_by(|&a, &b| fit.scores[b].total_cmp(&fit.scores[a]));
         let (genes, known): (Vec<_>, _) = order.map(scored).partition(|gene| gene.label.is_none());
 
-        let sources =
-            screen.network_names.iter().cloned().chain(["combined", "phenotypes", "degree"].map(String::from));
+        let is_taken = |name: &String| is_crossfit && OTHER_PARTS.contains(&name.as_str());
+        let networks =
+            screen.network_names.iter().map(|name| name.clone() + if is_taken(name) { "_network" } else { "" });
+        let sources = networks.chain(OTHER_PARTS.map(String::from));
         let total = fit.weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         let weigh = |(network, &weight)| NetworkWeight { network, weight, share: weight / total };
         let effect = |(phenotype, &effect): (&String, _)| FixedEffect { phenotype: phenotype.clone(), effect };

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use faer::Mat;
 use itertools::Itertools;
 use perturbine_linalg::{Adjacency, Edge, dense};
-use perturbine_runtime::{BadOption, Runtime, vectorised};
+use perturbine_runtime::{BadOption, BadSize, Runtime, vectorised};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -78,7 +78,7 @@ pub fn correlate(
             let edges =
                 (first..).zip(links).flat_map(|(a, links)| links.into_iter().map(move |(b, r)| (a, b, r.min(1.0))));
             let edges = edges.collect_vec();
-            Error::unless_within(
+            BadSize::unless_within(
                 "edges",
                 edge_count.fetch_add(edges.len(), Ordering::Relaxed) + edges.len(),
                 MAX_EDGES,

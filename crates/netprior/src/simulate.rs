@@ -1,7 +1,7 @@
 //! Screens with a known truth (Schmich et al. 2019, section 2.2).
 
 use itertools::Itertools;
-use perturbine_runtime::{BadOption, Random, Runtime};
+use perturbine_runtime::{BadOption, BadSize, Random, Runtime};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand_distr::StandardNormal;
@@ -122,8 +122,8 @@ impl Design {
             "above 0 and at most 1",
         )?;
         let networks = self.informative.saturating_add(self.noisy);
-        Error::unless_within("networks", networks, MAX_NETWORKS)?;
-        Error::unless_within("edges", self.links.saturating_mul(self.genes * networks), MAX_EDGES)?;
+        BadSize::unless_within("networks", networks, MAX_NETWORKS)?;
+        BadSize::unless_within("edges", self.links.saturating_mul(self.genes * networks), MAX_EDGES)?;
         if networks == 0 { Err(Error::NoNetwork) } else { Ok(()) }
     }
 }

@@ -30,11 +30,23 @@ pub mod report;
 pub use error::Error;
 pub use perturbine_nem::{discretise, graph, nem, score};
 pub use perturbine_netprior::{evaluate, prioritise};
-pub use perturbine_runtime::{Progress, Runtime};
+pub use perturbine_runtime::{BadOption, BadSize, Progress, Runtime};
 pub use report::Report;
 pub use {faer, sprs};
 #[doc(inline)]
-pub use {perturbine_linalg as linalg, perturbine_nem as nem, perturbine_netprior as netprior};
+pub use {perturbine_nem as nem, perturbine_netprior as netprior};
+
+/// Sparse graphs, their Laplacians, and preconditioned conjugate gradients.
+pub mod linalg {
+    pub use perturbine_linalg::{
+        Adjacency, Convergence, Edge, Error, Laplacian, LaplacianSum, MAX_NODES, Sparse, Stopping,
+    };
+}
 
 /// The version of the library.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/ranking.md")]
+#[doc = include_str!("../../../docs/hierarchies.md")]
+struct Manual;

@@ -4,10 +4,12 @@
 //! which the algorithms pass around.
 
 mod job;
+mod refusals;
 mod runtime;
 mod simd;
 
 pub use job::{Job, Progress, Random};
+pub use refusals::{BadOption, BadSize};
 pub use runtime::Runtime;
 pub use simd::vectorised;
 
@@ -26,20 +28,4 @@ pub enum Error {
         /// Why not.
         cause: String,
     },
-}
-
-/// An option whose value is out of range.
-#[derive(Debug, thiserror::Error)]
-#[error("{name} is {value}; it must be {expected}")]
-pub struct BadOption {
-    name: &'static str,
-    value: String,
-    expected: &'static str,
-}
-
-impl BadOption {
-    /// Passes if `valid`, and otherwise names the option, its value and what was `expected`.
-    pub fn unless(valid: bool, name: &'static str, value: impl ToString, expected: &'static str) -> Result<(), Self> {
-        if valid { Ok(()) } else { Err(Self { name, value: value.to_string(), expected }) }
-    }
 }

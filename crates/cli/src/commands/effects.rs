@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgAction, Args};
-use perturbine::nem::{Data, DataOptions, Effects, Method, Options};
-use perturbine::{Error, Runtime, io};
+use perturbine::nem::{Data, DataOptions, Options};
 
 use super::choice;
 
@@ -38,13 +37,12 @@ pub(super) struct Experiments {
 }
 
 impl Experiments {
-    /// The data, and the options that decide a graph's score.
-    pub(super) fn read(&self, method: Option<Method>, runtime: &Runtime) -> Result<(Effects, Options), Error> {
-        let mut reading = options!(DataOptions, self; data, max_p_value, min_log_fold_change);
-        reading.method = method;
-        Ok((
-            io::read_effects(&self.effects, &reading, runtime)?,
-            options!(Options, self; alpha, beta, null, min_experiments),
-        ))
+    pub(super) fn reading(&self) -> DataOptions {
+        options!(DataOptions, self; data, max_p_value, min_log_fold_change)
+    }
+
+    /// The options that decide a graph's score.
+    pub(super) fn scoring(&self) -> Options {
+        options!(Options, self; alpha, beta, null, min_experiments)
     }
 }

@@ -32,10 +32,16 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let (screen, inputs) = self.files.read(console, runtime)?;
+        let (screen, files) = self.files.read(console, runtime)?;
         let options = options!(EvaluateOptions, self; folds, depth, subsamples);
         let report =
             Report::of_evaluation(&perturbine::evaluate(&screen, &self.model.options(), &options, runtime)?, runtime);
-        deliver(&report, (&self.out, &inputs), &[("performance", 4), ("stability", 3)], console, runtime)
+        deliver(
+            &report.state("reading", &files.options),
+            (&self.out, &files.paths()),
+            &[("performance", 4), ("stability", 3)],
+            console,
+            runtime,
+        )
     }
 }

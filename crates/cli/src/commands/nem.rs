@@ -39,20 +39,18 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let (effects, scoring) = self.experiments.read(Some(self.method), runtime)?;
-        let mut options = options!(= scoring, self; method, bootstrap, sensitivity, effort, threshold);
+        let mut options =
+            options!(= self.experiments.scoring(), self; method, bootstrap, sensitivity, effort, threshold);
         if let Some(path) = &self.prior {
             options.prior = io::read_prior(path, runtime)?;
         }
+        let mut reading = self.experiments.reading();
+        reading.method = Some(self.method);
+        let effects = io::read_effects(&self.experiments.effects, &reading, runtime)?;
         let inference = perturbine::nem(&effects, &options, runtime)?;
         let inputs: Vec<_> = self.prior.iter().chain([&self.experiments.effects]).cloned().collect();
-        deliver(
-            &Report::of_inference(&inference, runtime),
-            (&self.out, &inputs),
-            &[("hierarchy", 3)],
-            console,
-            runtime,
-        )?;
+        let report = Report::of_inference(&inference, runtime).state("reading", reading);
+        deliver(&report, (&self.out, &inputs), &[("hierarchy", 3)], console, runtime)?;
         let (relations, genes, groups) =
             (inference.graph.edge_count(), inference.genes.len(), inference.hierarchy.groups.len());
         let rates =

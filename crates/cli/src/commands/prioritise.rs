@@ -26,9 +26,15 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let (screen, inputs) = self.files.read(console, runtime)?;
+        let (screen, files) = self.files.read(console, runtime)?;
         let options = options!(= self.model.options(), self; method);
         let report = Report::of_ranking(&perturbine::prioritise(&screen, &options, runtime)?, runtime);
-        deliver(&report, (&self.out, &inputs), &[("ranking", 3), ("weights", 3)], console, runtime)
+        deliver(
+            &report.state("reading", &files.options),
+            (&self.out, &files.paths()),
+            &[("ranking", 3), ("weights", 3)],
+            console,
+            runtime,
+        )
     }
 }

@@ -24,7 +24,8 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let (effects, options) = self.experiments.read(None, runtime)?;
+        let (reading, options) = (self.experiments.reading(), self.experiments.scoring());
+        let effects = io::read_effects(&self.experiments.effects, &reading, runtime)?;
         let score = |path: &PathBuf| {
             let graph = effects.graph(io::read_relations(path, runtime)?)?;
             let score = perturbine::score(&effects, &graph, &options, runtime)?;
@@ -32,12 +33,7 @@ impl Arguments {
         };
         let scores: Vec<_> = self.graphs.iter().map(score).try_collect()?;
         let inputs = self.graphs.iter().chain([&self.experiments.effects]).cloned().collect_vec();
-        deliver(
-            &Report::of_scores(&scores, &options, runtime),
-            (&self.out, &inputs),
-            &[("scores", 5)],
-            console,
-            runtime,
-        )
+        let report = Report::of_scores(&scores, &options, runtime).state("reading", reading);
+        deliver(&report, (&self.out, &inputs), &[("scores", 5)], console, runtime)
     }
 }

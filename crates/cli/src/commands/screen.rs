@@ -42,14 +42,14 @@ pub(super) struct Files {
 
 impl Files {
     /// The joined screen, and the files that it came from.
-    pub(super) fn read(&self, console: &Console, runtime: &Runtime) -> Result<(Screen, Vec<PathBuf>), Error> {
+    pub(super) fn read(&self, console: &Console, runtime: &Runtime) -> Result<(Screen, ScreenFiles), Error> {
         let mut files = options!(ScreenFiles, self; networks, labels, phenotypes, exclude);
         files.options = options!(= self.formats.options(), self; gene_set, columns);
         let mut inputs = files.read(runtime)?;
         inputs.matching = options!(Matching, self; ignore_case, min_match);
         let screen = Screen::join(inputs, runtime)?;
         screen.account().sources.iter().for_each(|source| console.note(source.to_string()));
-        Ok((screen, files.paths()))
+        Ok((screen, files))
     }
 }
 

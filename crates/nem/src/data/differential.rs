@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use perturbine_runtime::BadOption;
+use perturbine_runtime::{BadOption, BadSize};
 use serde::{Deserialize, Serialize};
 
 use super::{Data, Effects, EffectsBuilder, MAX_CELLS, MAX_PERTURBATIONS};
@@ -116,8 +116,8 @@ impl DifferentialBuilder {
             names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.into()).0)
         };
         let (row, column) = (number(&mut self.genes, gene), number(&mut self.perturbations, perturbation));
-        Error::unless_within("perturbations", self.perturbations.len(), MAX_PERTURBATIONS)?;
-        Error::unless_within(
+        BadSize::unless_within("perturbations", self.perturbations.len(), MAX_PERTURBATIONS)?;
+        BadSize::unless_within(
             "effects times perturbations",
             (self.genes.len() * self.perturbations.len()).max(self.cells.len()),
             MAX_CELLS,

@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 use itertools::Itertools;
+use perturbine_runtime::BadSize;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
@@ -125,7 +126,8 @@ impl Effects {
 
     /// Whether every replicate that was measured shows the effect.
     pub(crate) fn is_unanimous(&self, effect: usize, gene: usize) -> bool {
-        matches!(&self.cells, Cells::Counts(cells) if matches!(cells[effect * self.genes.len() + gene], Tally { ones: 1.., zeros: 0 }))
+        let Cells::Counts(cells) = &self.cells else { return false };
+        matches!(cells[effect * self.genes.len() + gene], Tally { ones: 1.., zeros: 0 })
     }
 
     /// In how many experiments on `gene` an effect shows: its ones, or 1 for positive log odds.
@@ -179,7 +181,7 @@ impl EffectsBuilder {
                 return Err(Error::EmptyName(number));
             }
             gene_of.push(genes.insert_full(name).0);
-            Error::unless_within("perturbations", genes.len(), MAX_PERTURBATIONS)?;
+            BadSize::unless_within("perturbations", genes.len(), MAX_PERTURBATIONS)?;
         }
         if genes.is_empty() {
             return Err(Error::Empty("perturbations"));
@@ -200,8 +202,8 @@ impl EffectsBuilder {
     pub fn push(&mut self, effect: &str, values: &[f64]) -> Result<(), Error> {
         let Effects { genes, effects, data, missing, cells, .. } = &mut self.so_far;
         let (start, end) = (effects.len() * genes.len(), (effects.len() + 1) * genes.len());
-        Error::unless_count("values in a row", values.len(), self.gene_of.len())?;
-        Error::unless_within("effects times perturbations", end.max(effects.len() * self.p_values.len()), MAX_CELLS)?;
+        BadSize::unless_count("values in a row", values.len(), self.gene_of.len())?;
+        BadSize::unless_within("effects times perturbations", end.max(effects.len() * self.p_values.len()), MAX_CELLS)?;
         for (&gene, &value) in self.gene_of.iter().zip(values) {
             let refuse =
                 |expected| Error::Value { effect: effect.into(), perturbation: genes[gene].clone(), value, expected };

@@ -1,5 +1,7 @@
 //! A plain matrix with names.
 
+use perturbine_runtime::BadSize;
+
 use super::MAX_CELLS;
 use crate::Error;
 
@@ -23,8 +25,8 @@ impl Measurements {
     /// # Errors
     /// If the row has the wrong length, or the matrix would pass [`MAX_CELLS`].
     pub fn push(&mut self, effect: &str, values: &[f64]) -> Result<(), Error> {
-        Error::unless_count("values in a row", values.len(), self.columns.len())?;
-        Error::unless_within("values", self.values.len() + values.len(), MAX_CELLS)?;
+        BadSize::unless_count("values in a row", values.len(), self.columns.len())?;
+        BadSize::unless_within("values", self.values.len() + values.len(), MAX_CELLS)?;
         self.effects.push(effect.into());
         self.values.extend(values);
         Ok(())

@@ -2,6 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
+use perturbine_runtime::BadSize;
 
 use super::Hierarchy;
 use crate::Error;
@@ -33,7 +34,7 @@ impl Graph {
     /// # Errors
     /// If a node is out of range, or there are more than [`MAX_NODES`].
     pub fn from_edges(nodes: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> Result<Self, Error> {
-        Error::unless_within("nodes", nodes, MAX_NODES)?;
+        BadSize::unless_within("nodes", nodes, MAX_NODES)?;
         let mut graph = Self::from_fn(nodes, |_, _| false);
         for (a, b) in edges {
             if a.max(b) >= nodes {
@@ -178,6 +179,6 @@ mod tests {
     #[test]
     fn bad_nodes_are_refused() {
         assert!(matches!(Graph::from_edges(2, [(0, 2)]), Err(Error::Node { node: 2, nodes: 2 })));
-        assert!(matches!(Graph::from_edges(usize::MAX, []), Err(Error::TooMany { .. })));
+        assert!(matches!(Graph::from_edges(usize::MAX, []), Err(Error::Size(_))));
     }
 }

@@ -9,7 +9,7 @@ use super::search::{self, Effort};
 use super::{exhaustive, submodels};
 use crate::data::Cells;
 use crate::graph::{Graph, Hierarchy};
-use crate::likelihood::{EXP_RANGE, Knowledge, Lanes, Prior, Rates, Ratios, expectations};
+use crate::likelihood::{Knowledge, Lanes, Prior, Rates, Ratios, WIDTH, expectations};
 use crate::{Effects, Error, Method, Options};
 
 /// The most times that the graph and the rates are estimated in turn.
@@ -60,6 +60,10 @@ pub(crate) fn fit<'a>(job: Job, effects: &Effects, options: &'a Options) -> Resu
         found = model.find(job, effects, Effort::light(options.effort), Some(&model.without_unplaced(&found.graph)))?;
     }
     model.refit_rates(job, effects, &found.graph)?;
+    if let Some(sceptic) = model.independence_over(effects, &found.graph) {
+        found = sceptic.find(job, effects, Effort::light(options.effort), None)?;
+        model = sceptic;
+    }
     Ok((model, found))
 }
 
@@ -92,8 +96,8 @@ impl<'a> Model<'a> {
             Method::Search => plain(search::infer(job, &ratios, &prior(), effort, start)?),
             Method::Exhaustive => exhaustive::infer(job, &ratios, &prior())
                 .map(|(graph, p)| Found { probabilities: Some(p), ..plain(graph) })?,
-            Method::Pairwise => self.assemble(job, effects, &ratios, 2, effort)?,
-            Method::Triples => self.assemble(job, effects, &ratios, 3, effort)?,
+            Method::Pairwise => self.assemble(job, effects, &ratios, 2, effort, start)?,
+            Method::Triples => self.assemble(job, effects, &ratios, 3, effort, start)?,
         };
         if self.cost > 0.0 {
             found.graph = merge_twins(job, &ratios, &prior(), self.cost, found.graph)?;
@@ -110,16 +114,17 @@ impl<'a> Model<'a> {
         ratios: &Ratios,
         size: usize,
         effort: Effort,
+        start: Option<&Graph>,
     ) -> Result<Found, Error> {
         let (genes, is_estimated) = (ratios.genes(), self.cost > 0.0);
-        let shared = self
-            .rates
-            .as_ref()
-            .filter(|_| is_estimated)
-            .map(|rates| Rates::shared(genes, rates.mean_alpha(), rates.beta));
-        let voting =
-            shared.map_or(Cow::Borrowed(ratios), |rates| Cow::Owned(Ratios::new(effects, Some(&rates), false)));
-        let frequencies = submodels::frequencies(job, effects, &voting, size)?;
+        let frequencies = match &self.rates {
+            Some(rates) if is_estimated => {
+                let voters = responsive(effects, ratios, start.unwrap_or(self.knowledge.required()));
+                let shared = Rates::shared(genes, rates.mean_alpha(), rates.beta);
+                submodels::frequencies(job, &voters, &Ratios::new(&voters, Some(&shared), false), size)?
+            }
+            _ => submodels::frequencies(job, effects, ratios, size)?,
+        };
         let chosen = Graph::from_fn(genes, |a, b| frequencies[a * genes + b] > self.options.threshold);
         let mut graph = self.without_unplaced(&chosen).closure();
         if is_estimated {
@@ -173,6 +178,15 @@ impl<'a> Model<'a> {
         ratios.log_likelihood(graph) + Prior::new(&ratios, &self.knowledge, self.cost).of(graph)
     }
 
+    /// The model of independent columns, if it beats this one's `graph`. Dense columns overlap widely by chance alone.
+    fn independence_over(&self, effects: &Effects, graph: &Graph) -> Option<Self> {
+        let bare = Some(self.knowledge.required()).filter(|&bare| self.options.null && bare != graph)?;
+        let sceptic = Self { rates: Some(self.rates.as_ref()?.independent(effects)), ..self.clone() };
+        let lead = sceptic.score(effects, bare) - self.score(effects, graph);
+        // The sceptic fits each column's share of ones, so the graph may fit each gene's share of the effects.
+        (lead > 0.0 && lead > self.ratios(effects).gain_from_uneven_shares(graph)).then_some(sceptic)
+    }
+
     /// Whether log odds that gave `graph` need rates of their own: because most effects belong to no gene, or because
     /// the graph makes a clear claim, yet loses to no graph once each has such rates.
     fn needs_rates(&self, job: Job, effects: &Effects, graph: &Graph) -> Result<bool, Error> {
@@ -184,13 +198,18 @@ impl<'a> Model<'a> {
         let silent = model.rates.as_ref().map_or(0.0, Rates::null_share);
         let is_mostly_silent = self.options.null && silent > 0.5 && silent * ratios.effects() as f64 > MANY_SILENT;
         let is_clear = (ratios.fit(graph) - ratios.fit(bare)).abs() > CLEAR_CLAIM;
-        Ok(is_mostly_silent || is_clear && calibrated(bare)?.score(effects, bare) > model.score(effects, graph))
+        let loses = || {
+            Ok(model.independence_over(effects, graph).is_some()
+                || calibrated(bare)?.score(effects, bare) > model.score(effects, graph))
+        };
+        if is_clear && !is_mostly_silent { loses() } else { Ok(is_mostly_silent) }
     }
 
     /// A gene can win relations just by offering one more place for other genes' effects. Such genes are found by
     /// [`is_supported`], and lose their place. Returns whether there were any.
     fn unplace_unsupported(&mut self, effects: &Effects, graph: &Graph) -> bool {
-        let ratios = self.ratios(effects);
+        // The test divides a ratio out of a posterior again, which rounding forbids once that is all but certain.
+        let ratios = self.ratios(effects).clamped(10.0);
         let expected = expectations(&ratios.posteriors(graph), graph);
         let related = graph.edges().flat_map(|(a, b)| [a, b]).counts();
         self.unplace(|gene| {
@@ -211,14 +230,24 @@ impl<'a> Model<'a> {
     }
 }
 
+/// The effects that more likely than not belong to some gene, if there are any. Sub-models have no null attachment, so
+/// the noise of all the others would outvote them.
+fn responsive<'a>(effects: &'a Effects, ratios: &Ratios, graph: &Graph) -> Cow<'a, Effects> {
+    let posteriors = ratios.posteriors(graph);
+    let chance = |effect: usize| {
+        posteriors[effect / WIDTH..].iter().step_by(ratios.blocks()).map(|it| it.0[effect % WIDTH]).sum::<f64>()
+    };
+    let rows = (0..ratios.effects()).filter(|&effect| chance(effect) > 0.5).collect_vec();
+    if rows.is_empty() { Cow::Borrowed(effects) } else { Cow::Owned(effects.select(&rows)) }
+}
+
 /// Whether a gene shows the effects that the other genes alone lead one to expect of it: a good share of them, or at
 /// least clearly more of them than of the rest.
 fn is_supported(ratios: &[Lanes], expected: &[Lanes]) -> bool {
     let cells =
         ratios.iter().zip(expected).flat_map(|(r, x)| r.0.into_iter().zip(x.0)).filter(|&(ratio, _)| ratio != 0.0);
     // Dividing the odds by the gene's own likelihood ratio takes its column out of the posterior.
-    let blind =
-        |(ratio, x): (f64, f64)| (x / (x + (1.0 - x).max(0.0) * ratio.min(EXP_RANGE).exp()), f64::from(ratio > 0.0));
+    let blind = |(ratio, x): (f64, f64)| (x / (x + (1.0 - x).max(0.0) * ratio.exp()), f64::from(ratio > 0.0));
     let cells = cells.map(blind).collect_vec();
     let mean =
         |term: fn(f64, f64) -> f64| cells.iter().map(|&(x, shown)| term(x, shown)).sum::<f64>() / cells.len() as f64;

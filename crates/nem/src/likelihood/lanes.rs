@@ -21,6 +21,7 @@ pub(crate) struct Lanes(pub(crate) [f64; WIDTH]);
 impl Lanes {
     pub(crate) const ZERO: Self = Self::splat(0.0);
     pub(crate) const ONE: Self = Self::splat(1.0);
+    pub(crate) const TINY: Self = Self::splat(1e-200);
 
     #[inline(always)]
     pub(crate) const fn splat(value: f64) -> Self {
@@ -71,6 +72,16 @@ impl Lanes {
             sum += a * b;
         }
         sum.sum()
+    }
+
+    /// Σ ln(1 + sign · aᵢbᵢ) over the shorter of the two. Rounding can take a term below zero, so each has a floor.
+    #[inline(always)]
+    pub(crate) fn log_gain(sign: f64, a: &[Self], b: &[Self]) -> f64 {
+        let mut logs = LogSum::new();
+        for (&a, &b) in a.iter().zip(b) {
+            logs.add((Self::ONE + Self::splat(sign) * a * b).max(Self::TINY));
+        }
+        logs.total()
     }
 
     /// eˣ to a relative 4e-14. It is 2ᵏ · eʳ with k the whole number nearest to x / ln 2, and Taylor's series for eʳ.

@@ -2,6 +2,8 @@
 //!
 //! Log odds get rates too: they are then the evidence about a hidden call of 0 or 1, which errs as binary data does.
 
+use std::iter::successors;
+
 use perturbine_runtime::Job;
 use rayon::prelude::*;
 
@@ -13,8 +15,12 @@ use crate::graph::Graph;
 /// A larger β would let "expected" mean no more than "a little more often", which any two columns can fit. A larger α
 /// would explain away the gene at the top, which shows nearly every effect.
 const MAX_RATE: f64 = 0.5;
+/// Independent columns may be denser than that, but one that shows all but every effect is no accident.
+const MAX_INDEPENDENT: f64 = 0.8;
 /// Each rate has this many pseudo-observations.
 const PSEUDOCOUNT: f64 = 4.0;
+/// With more replicates than this, as with single cells, how often a cell's replicates agree shows the rates directly.
+const FEW_REPLICATES: f64 = 4.0;
 const TYPICAL_ALPHA: f64 = 0.05;
 const TYPICAL_BETA: f64 = 0.25;
 
@@ -35,14 +41,32 @@ impl Rates {
 
     /// A starting point that takes most of each column's ones to be real.
     pub(crate) fn hopeful(effects: &Effects) -> Self {
+        let (low, high) = extreme_frequencies(effects).unwrap_or((0.0, 1.0));
         let alpha = |gene| {
             let [ones, zeros] = totals(effects, gene, TYPICAL_ALPHA, |_| 1.0);
-            TYPICAL_ALPHA.min(0.5 * (ones + 1.0) / (ones + zeros + 2.0))
+            TYPICAL_ALPHA.min(0.5 * (ones + 1.0) / (ones + zeros + 2.0)).max(low.min(MAX_RATE))
         };
         let genes = 0..effects.genes().len();
         let is_seen = |&effect: &usize| genes.clone().any(|gene| effects.sightings(effect, gene) > 0);
-        let seen = (0..effects.effects().len()).filter(is_seen).count();
-        Self { alphas: genes.map(alpha).collect(), beta: TYPICAL_BETA, null_weight: null_weight(effects, seen as f64) }
+        let null_weight = null_weight(effects, (0..effects.effects().len()).filter(is_seen).count() as f64);
+        Self {
+            alphas: genes.map(alpha).collect(),
+            beta: (1.0 - high).clamp(TYPICAL_BETA, max_beta(effects)),
+            null_weight,
+        }
+    }
+
+    /// The rates under which no effect belongs to any gene, so that the columns are independent.
+    pub(crate) fn independent(&self, effects: &Effects) -> Self {
+        let alpha = |(gene, &start): (usize, &f64)| {
+            let next = |&alpha: &f64| {
+                let [ones, zeros] = totals(effects, gene, alpha, |_| 1.0);
+                Some(((ones + 0.5) / (ones + zeros + 1.0)).min(MAX_INDEPENDENT))
+                    .filter(|next| (next - alpha).abs() > 3e-4 * alpha)
+            };
+            successors(Some(start), next).take(30).last().unwrap_or(start)
+        };
+        Self { alphas: self.alphas.par_iter().enumerate().map(alpha).collect(), beta: self.beta, null_weight: 1e12 }
     }
 
     pub(crate) fn mean_alpha(&self) -> f64 {
@@ -98,7 +122,8 @@ impl Rates {
             |wrong: f64, right: f64, typical: f64| (wrong + PSEUDOCOUNT * typical) / (wrong + right + PSEUDOCOUNT);
 
         let ([seen, missed], [spurious, quiet]) = (pool(&expected), pool(&unexpected));
-        let (beta, pooled) = (rate(missed, seen, TYPICAL_BETA).min(MAX_RATE), rate(spurious, quiet, TYPICAL_ALPHA));
+        let (beta, pooled) =
+            (rate(missed, seen, TYPICAL_BETA).min(max_beta(effects)), rate(spurious, quiet, TYPICAL_ALPHA));
 
         let alpha = |(gene, &[spurious, quiet]): (usize, &[f64; 2])| {
             rate(spurious, quiet, pooled).min(max_alpha(effects, gene))
@@ -106,6 +131,30 @@ impl Rates {
         let alphas = unexpected.iter().enumerate().map(alpha).collect();
         Self { alphas, beta, null_weight: null_weight(effects, attached) }
     }
+}
+
+/// Single cells mostly miss an effect. So the cap is on the chance that a good share of the replicates all miss it.
+fn max_beta(effects: &Effects) -> f64 {
+    MAX_RATE.powf((FEW_REPLICATES / replicates(effects)).min(1.0))
+}
+
+/// The mean number of calls in a cell.
+fn replicates(effects: &Effects) -> f64 {
+    if matches!(effects.cells, Cells::Counts(_)) {
+        effects.experiments() as f64 / effects.genes().len() as f64
+    } else {
+        1.0
+    }
+}
+
+/// With many replicates, a low and a high share of ones among the cells.
+fn extreme_frequencies(effects: &Effects) -> Option<(f64, f64)> {
+    let Cells::Counts(cells) = &effects.cells else { return None };
+    let measured = cells.iter().filter(|cell| f64::from(cell.ones + cell.zeros) > FEW_REPLICATES);
+    let mut shares: Vec<_> = measured.map(|cell| f64::from(cell.ones) / f64::from(cell.ones + cell.zeros)).collect();
+    let last = shares.len().checked_sub(1).filter(|_| replicates(effects) > FEW_REPLICATES)?;
+    let mut quantile = |share: f64| *shares.select_nth_unstable_by((share * last as f64) as usize, f64::total_cmp).1;
+    Some((quantile(0.05), quantile(0.995)))
 }
 
 /// Weak log odds need a high rate of hidden ones to account for even a modest share of positive values. So they are

@@ -86,6 +86,12 @@ impl Ratios {
         })
     }
 
+    /// The same with no ratio further than `limit` from 0.
+    pub(crate) fn clamped(mut self, limit: f64) -> Self {
+        self.values.iter_mut().for_each(|value| *value = value.min(Lanes::splat(limit)).max(Lanes::splat(-limit)));
+        self
+    }
+
     pub(crate) fn genes(&self) -> usize {
         self.genes
     }
@@ -185,6 +191,31 @@ impl Ratios {
             },
         );
         sums
+    }
+
+    /// What the log-likelihood gains once each gene, and the null attachment, has a fitted share of the effects in place
+    /// of an even one. A few rounds of expectation maximisation find most of it.
+    pub(crate) fn gain_from_uneven_shares(&self, order: &Graph) -> f64 {
+        let mut columns: Vec<Vec<Lanes>> = self.posteriors(order).chunks(self.blocks()).map(Vec::from).collect();
+        let total =
+            |columns: &[Vec<Lanes>], block: usize| columns.iter().fold(Lanes::TINY, |sum, column| sum + column[block]);
+        columns.push((0..self.blocks()).map(|block| (Lanes::ONE - total(&columns, block)).max(Lanes::ZERO)).collect());
+        let (places, mut gain) = (self.genes as f64 + self.null, LogSum::new());
+        let mut shares = [vec![1.0 / places; self.genes], vec![self.null / places]].concat();
+        for _ in 0..10 {
+            for (column, share) in columns.iter_mut().zip(&mut shares).filter(|(_, share)| **share > 1e-100) {
+                let mean =
+                    column.iter().fold(Lanes::ZERO, |sum, &chance| sum + chance).sum() / (self.blocks() * WIDTH) as f64;
+                let factor = Lanes::splat(mean / std::mem::replace(share, mean));
+                column.iter_mut().for_each(|chance| *chance = *chance * factor);
+            }
+            for block in 0..self.blocks() {
+                let total = total(&columns, block);
+                gain.add(total);
+                columns.iter_mut().for_each(|column| column[block] = column[block] * total.recip());
+            }
+        }
+        gain.total()
     }
 
     /// For a block of effects, the largest S, and Σₛ exp(S − largest).

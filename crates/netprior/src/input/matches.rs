@@ -1,7 +1,7 @@
-//! How well the inputs' names agree: the counts for the account, and the guard against inputs that do not belong together.
+//! How well the inputs' names agree: the account's counts, and the guard against inputs that do not belong together.
 
 use foldhash::HashMap;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use unicase::UniCase;
@@ -76,12 +76,9 @@ impl<'a> Matches<'a> {
             input,
             matched,
             genes: matched + unmatched.len(),
-            hints: hints(input, &unmatched, offered.clone()).iter().map(|hint| format!(" {hint}")).collect::<String>()
-                + if offered.clone().any(is_string_identifier) {
-                    " The option protein_info gives STRING's proteins their names."
-                } else {
-                    ""
-                },
+            hints: chain(hints(input, &unmatched, offered.clone()), string_hint(offered.clone()))
+                .map(|hint| format!(" {hint}"))
+                .collect(),
             unmatched: examples(unmatched),
             offered: examples(offered.clone()),
         };
@@ -179,8 +176,12 @@ fn is_date(name: &str) -> bool {
     name.contains('-') && parts.clone().any(is_month) && parts.filter(|part| part.parse::<u16>().is_err()).count() == 1
 }
 
-/// Whether a name reads like `9606.ENSP00000000233`.
-fn is_string_identifier(name: &str) -> bool {
-    name.split_once('.')
-        .is_some_and(|(taxon, protein)| taxon.parse::<u32>().is_ok() && protein.starts_with(char::is_alphabetic))
+/// What to do if the names read like `9606.ENSP00000000233`.
+fn string_hint<'a>(names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let is_protein =
+        |(taxon, protein): (&str, &str)| taxon.parse::<u32>().is_ok() && protein.starts_with(char::is_alphabetic);
+    names
+        .filter_map(|name| name.split_once('.'))
+        .any(is_protein)
+        .then(|| "The option protein_info gives STRING's proteins their names.".into())
 }

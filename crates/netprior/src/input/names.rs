@@ -1,6 +1,7 @@
 //! Gene names, numbered as they are first seen.
 
 use compact_str::CompactString;
+use perturbine_runtime::BadSize;
 
 use super::MAX_GENES;
 use crate::Error;
@@ -21,7 +22,7 @@ impl Names {
         if name.is_empty() {
             return Err(Error::EmptyName);
         }
-        Error::unless_within("genes", self.len() + 1, MAX_GENES)?;
+        BadSize::unless_within("genes", self.len() + 1, MAX_GENES)?;
         self.numbers.insert(name.into(), self.len());
         self.names.push(name.into());
         Ok(self.len() - 1)

@@ -1,6 +1,7 @@
 //! One network, as its edges were listed.
 
 use perturbine_linalg::Adjacency;
+use perturbine_runtime::BadSize;
 
 use super::names::Names;
 use super::{EdgeAccount, MAX_EDGES, MAX_GENES};
@@ -55,7 +56,7 @@ impl Network {
         genes: &[S],
         edges: impl IntoIterator<Item = (usize, usize, f64)>,
     ) -> Result<Self, Error> {
-        Error::unless_within("genes", genes.len(), MAX_GENES)?;
+        BadSize::unless_within("genes", genes.len(), MAX_GENES)?;
         let mut network = Self::new(name);
         let numbers = genes.iter().map(|gene| network.genes.number(gene.as_ref())).collect::<Result<Vec<_>, _>>()?;
         for (edge, (a, b, weight)) in edges.into_iter().enumerate() {
@@ -101,7 +102,7 @@ impl Network {
         if !(weight.is_finite() && weight >= 0.0) {
             return Err(Error::EdgeWeight { a: self.genes.name(a).into(), b: self.genes.name(b).into(), weight });
         }
-        Error::unless_within("edges", self.edges.len() + 1, MAX_EDGES)?;
+        BadSize::unless_within("edges", self.edges.len() + 1, MAX_EDGES)?;
         match (a == b, weight == 0.0) {
             (true, _) => self.left_out.self_loops += 1,
             (_, true) => self.left_out.zero_weight += 1,

@@ -1,5 +1,7 @@
 //! Numbers measured for each gene.
 
+use perturbine_runtime::BadSize;
+
 use super::MAX_COLUMNS;
 use super::names::Names;
 use crate::Error;
@@ -21,7 +23,7 @@ impl Phenotypes {
     /// If there are more than [`MAX_COLUMNS`] columns.
     pub fn new<S: Into<String>>(columns: impl IntoIterator<Item = S>) -> Result<Self, Error> {
         let columns: Vec<String> = columns.into_iter().take(MAX_COLUMNS + 1).map(Into::into).collect();
-        Error::unless_within("columns", columns.len(), MAX_COLUMNS)?;
+        BadSize::unless_within("columns", columns.len(), MAX_COLUMNS)?;
         Ok(Self { columns, ..Self::default() })
     }
 
@@ -30,7 +32,7 @@ impl Phenotypes {
     /// # Errors
     /// If the row has the wrong length or an infinite value, or the gene already has another row.
     pub fn insert(&mut self, gene: &str, values: &[f64]) -> Result<(), Error> {
-        Error::unless_count("values in a row of phenotypes", values.len(), self.columns.len())?;
+        BadSize::unless_count("values in a row of phenotypes", values.len(), self.columns.len())?;
         if let Some((column, &value)) = self.columns.iter().zip(values).find(|(_, value)| value.is_infinite()) {
             return Err(Error::Phenotype { gene: gene.into(), column: column.clone(), value });
         }

@@ -3,7 +3,7 @@
 use faer::{Mat, MatRef};
 use itertools::Itertools;
 use perturbine_linalg::Adjacency;
-use perturbine_runtime::{BadOption, Job, Runtime};
+use perturbine_runtime::{BadOption, BadSize, Job, Runtime};
 use rayon::prelude::*;
 
 use super::matches::{Matches, Matching};
@@ -59,7 +59,7 @@ impl Screen {
         BadOption::unless((0.0..=1.0).contains(&min_match), "min_match", min_match, "from 0 to 1")?;
         inputs.networks.sort_by(|a, b| a.name().cmp(b.name()));
         check_networks(&inputs.networks)?;
-        Error::unless_within("phenotype columns", inputs.phenotypes.columns().len(), MAX_PHENOTYPES)?;
+        BadSize::unless_within("phenotype columns", inputs.phenotypes.columns().len(), MAX_PHENOTYPES)?;
         runtime.run(|job| Self::join_in(job, inputs))
     }
 
@@ -75,12 +75,12 @@ impl Screen {
         phenotypes: MatRef<f64>,
         runtime: &Runtime,
     ) -> Result<Self, Error> {
-        Error::unless_within("genes", labels.len(), MAX_GENES)?;
-        Error::unless_count("rows of phenotypes", phenotypes.nrows(), labels.len())?;
+        BadSize::unless_within("genes", labels.len(), MAX_GENES)?;
+        BadSize::unless_count("rows of phenotypes", phenotypes.nrows(), labels.len())?;
         let numbered = |count: usize| (0..count).map(|index| index.to_string()).collect_vec();
         let genes = numbered(labels.len());
         let named = |(name, graph): (String, &Adjacency)| {
-            Error::unless_count("nodes in a network", graph.nodes(), genes.len())?;
+            BadSize::unless_count("nodes in a network", graph.nodes(), genes.len())?;
             Network::from_indices(name, &genes, graph.edges())
         };
         let networks = numbered(networks.len()).into_iter().zip(networks).map(named).try_collect()?;
@@ -141,8 +141,8 @@ impl Screen {
 }
 
 fn check_networks(sorted: &[Network]) -> Result<(), Error> {
-    Error::unless_within("networks", sorted.len(), MAX_NETWORKS)?;
-    Error::unless_within("edges", sorted.iter().map(|network| network.edges().len()).sum(), MAX_EDGES)?;
+    BadSize::unless_within("networks", sorted.len(), MAX_NETWORKS)?;
+    BadSize::unless_within("edges", sorted.iter().map(|network| network.edges().len()).sum(), MAX_EDGES)?;
     match sorted.iter().map(Network::name).duplicates().next() {
         Some(name) => Err(Error::NetworkName(name.into())),
         None if sorted.is_empty() => Err(Error::NoNetwork),

@@ -2,6 +2,7 @@
 
 use compact_str::CompactString;
 use foldhash::{HashMap, HashSet};
+use perturbine_runtime::BadSize;
 use rayon::prelude::*;
 
 use super::{Inputs, MAX_GENES};
@@ -31,7 +32,7 @@ impl Universe {
             }
         }
         spellings.retain(|key, _| !excluded.contains(key));
-        Error::unless_within("genes", spellings.len(), MAX_GENES)?;
+        BadSize::unless_within("genes", spellings.len(), MAX_GENES)?;
 
         let mut sorted: Vec<_> = spellings.into_values().map(|(_, gene)| sort_key(gene)).collect();
         sorted.par_sort_unstable();

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use perturbine_runtime::Job;
+use perturbine_runtime::{BadSize, Job};
 
 use super::ReadOptions;
 use super::table::{Table, name_and_extensions, names_genes};
-use crate::netprior::{self, Labels, MAX_GENES};
+use crate::netprior::{Labels, MAX_GENES};
 use crate::{Error, Runtime};
 
 /// Reads genes with a label of 1, 0 or NA; or a list of known hits; or the set of a GMT file that `options` names.
@@ -48,11 +48,7 @@ pub(super) fn read_names(job: Job, path: &Path) -> Result<Vec<String>, Error> {
     let gene = table.gene_column();
     table.for_each(job, |row| {
         names.push(row.text(gene).into());
-        if names.len() > MAX_GENES {
-            Err(netprior::Error::TooMany { what: "genes", limit: MAX_GENES }.into())
-        } else {
-            Ok(())
-        }
+        Ok(BadSize::unless_within("genes", names.len(), MAX_GENES)?)
     })?;
     Ok(names)
 }

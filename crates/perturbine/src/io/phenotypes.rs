@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use perturbine_runtime::Job;
+use perturbine_runtime::{BadSize, Job};
 
 use super::ReadOptions;
 use super::table::{Table, plain};
-use crate::netprior::{self, MAX_PHENOTYPES, Phenotypes};
+use crate::netprior::{MAX_PHENOTYPES, Phenotypes};
 use crate::{Error, Runtime};
 
 /// Reads a column of genes and columns of numbers. Of the gene summaries of MAGeCK test and mle, and of BAGEL's
@@ -41,9 +41,7 @@ pub(super) fn read(job: Job, path: &Path, options: &ReadOptions) -> Result<Pheno
         [] => effect_sizes(&table, &header)?.unwrap_or((0..header.len()).filter(|&column| column != gene).collect()),
         chosen => chosen.iter().unique().map(find).try_collect()?,
     };
-    if columns.len() > MAX_PHENOTYPES {
-        return Err(table.error(netprior::Error::TooMany { what: "phenotype columns", limit: MAX_PHENOTYPES }));
-    }
+    BadSize::unless_within("phenotype columns", columns.len(), MAX_PHENOTYPES).map_err(|error| table.error(error))?;
     let is_text = |&&column: &&usize| table.is_text(column);
     if let Some(&column) = columns.iter().find(is_text) {
         let cause =

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use perturbine_runtime::BadSize;
 use rayon::prelude::*;
 
 use super::{ReadOptions, labels, networks, phenotypes};
@@ -36,9 +37,7 @@ impl ScreenFiles {
     /// # Errors
     /// If a file cannot be read, or there are more than [`MAX_NETWORKS`].
     pub fn read(&self, runtime: &Runtime) -> Result<Inputs, Error> {
-        if self.networks.len() > MAX_NETWORKS {
-            return Err(netprior::Error::TooMany { what: "networks", limit: MAX_NETWORKS }.into());
-        }
+        BadSize::unless_within("networks", self.networks.len(), MAX_NETWORKS).map_err(netprior::Error::from)?;
         runtime.run(|job| {
             job.begin("reading", 0);
             let mut inputs = Inputs::default();

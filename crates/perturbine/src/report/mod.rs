@@ -28,8 +28,9 @@ impl Report {
         report.state("version", crate::VERSION).state("command", command).state("seed", seed).state("options", options)
     }
 
-    fn state(mut self, key: &str, value: impl Serialize) -> Self {
-        self.summary.insert(key.into(), serde_json::to_value(value).expect("summaries have only text for keys"));
+    /// Adds to the summary, such as how the inputs were read. What JSON cannot hold becomes null.
+    pub fn state(mut self, key: &str, value: impl Serialize) -> Self {
+        self.summary.insert(key.into(), serde_json::to_value(value).unwrap_or_default());
         self
     }
 

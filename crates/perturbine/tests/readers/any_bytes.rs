@@ -46,7 +46,10 @@ proptest! {
 
     #[test]
     fn any_file_is_read_or_refused_by_name(
-        bytes in prop_oneof![9 => vec(select(&PIECES[..]), 0..30).prop_map(|it| it.concat().into_bytes()), 1 => vec(any::<u8>(), 0..50)],
+        bytes in prop_oneof![
+            9 => vec(select(&PIECES[..]), 0..30).prop_map(|it| it.concat().into_bytes()),
+            1 => vec(any::<u8>(), 0..50),
+        ],
         name in select(&["file.txt", "file.sif", "file.gmt"][..]),
     ) {
         for reader in READERS {

@@ -21,7 +21,6 @@ use crate::likelihood::{Lanes, LogSum, Prior, Ratios, for_each_column};
 const SHORTLIST: usize = 2;
 /// An edit that is estimated to lose more than this is not evaluated.
 const HOPELESS: f64 = -8.0;
-const TINY: Lanes = Lanes::splat(1e-200);
 
 pub(super) struct Slot<'a> {
     ratios: &'a Ratios,
@@ -239,11 +238,7 @@ impl<'a> Slot<'a> {
             |index, found| {
                 found[ABOVE] = sign(ABOVE, index) * Lanes::dot(&posterior, self.ratios.column(index));
                 if let Some(&leader) = self.leaders.get(index) {
-                    let (mut logs, direction) = (LogSum::new(), Lanes::splat(sign(BELOW, leader)));
-                    for (&weight, &leverage) in self.weights[index * blocks..].iter().zip(&leverage) {
-                        logs.add((Lanes::ONE + direction * weight * leverage).max(TINY));
-                    }
-                    found[BELOW] = logs.total();
+                    found[BELOW] = Lanes::log_gain(sign(BELOW, leader), &self.weights[index * blocks..], &leverage);
                 }
             },
         );
@@ -306,7 +301,7 @@ impl<'a> Slot<'a> {
             #[inline(always)]
             || {
                 for (block, shown) in shown.iter_mut().enumerate() {
-                    let inverse = (at.elsewhere[block] + at.below[block] + TINY).recip();
+                    let inverse = (at.elsewhere[block] + at.below[block] + Lanes::TINY).recip();
                     *shown = (Lanes::ONE - self.r[block].recip()).max(Lanes::ZERO) * inverse;
                 }
                 for (leader, weights) in self.columns().filter(|column| !at.placement.0[BELOW].contains(column.0)) {

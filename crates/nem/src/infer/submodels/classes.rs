@@ -1,17 +1,13 @@
 //! Binary data as bit sets. It has only a few *classes* of cells, such as "two ones and a zero".
 
 use std::array::from_fn;
-use std::hint::black_box;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::SubModels;
+use super::bits::{QUAD_BITS, Quad, SideBySide, size};
 use crate::likelihood::{Lanes, WIDTH};
-
-/// Words are counted four at a time.
-pub(super) type Quad = [u64; 4];
-const QUAD_BITS: usize = 256;
 
 pub(super) struct Classes {
     /// Each class's ratio, and whether it shows its effect. Class 0 is the commonest.
@@ -32,12 +28,8 @@ pub(super) struct Feature {
 pub(super) struct Stack {
     pub(super) class: usize,
     pub(super) sizes: Lanes,
-    effects: Vec<[Words; 4]>,
+    pub(super) effects: SideBySide,
 }
-
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Words([u64; WIDTH]);
 
 impl Classes {
     /// `None` if there are more than `most`.
@@ -77,10 +69,8 @@ fn stacks(block: &[Vec<Feature>], quads: usize) -> Vec<Stack> {
     let stack = |class: usize| {
         let of = |lane: usize| block.get(lane)?.iter().find(|feature| feature.class == class);
         let lanes: [_; WIDTH] = from_fn(of);
-        let words =
-            |quad: usize, word: usize| Words(lanes.map(|feature| feature.map_or(0, |it| it.effects[quad][word])));
         let sizes = Lanes(lanes.map(|feature| feature.map_or(0.0, Feature::size)));
-        Stack { class, sizes, effects: (0..quads).map(|quad| from_fn(|word| words(quad, word))).collect() }
+        Stack { class, sizes, effects: SideBySide::new(lanes.map(|feature| feature.map(|it| &it.effects[..])), quads) }
     };
     block.iter().flatten().map(|feature| feature.class).sorted().dedup().map(stack).collect()
 }
@@ -89,46 +79,4 @@ impl Feature {
     pub(super) fn size(&self) -> f64 {
         size(&self.effects)
     }
-}
-
-#[inline(always)]
-pub(super) fn size(effects: &[Quad]) -> f64 {
-    f64::from(effects.as_flattened().iter().map(|word| word.count_ones()).sum::<u32>())
-}
-
-impl Stack {
-    /// How many of `effects` each of the eight genes has.
-    ///
-    /// Adders first fold four words into one of carries, so that only a quarter of them need counting (Harley and Seal).
-    #[inline(always)]
-    pub(super) fn overlap(&self, effects: &[Quad]) -> Lanes {
-        let (mut ones, mut twos, mut fours) = ([0; WIDTH], [0; WIDTH], [0; WIDTH]);
-        for (quad, stack) in effects.iter().zip(&self.effects) {
-            // As in `Lanes`, this keeps the compiler from vectorising the outer loop.
-            black_box(());
-            for lane in 0..WIDTH {
-                let shared = |word: usize| quad[word] & stack[word].0[lane];
-                let carries =
-                    [add_bits(&mut ones[lane], shared(0), shared(1)), add_bits(&mut ones[lane], shared(2), shared(3))];
-                fours[lane] += u64::from(add_bits(&mut twos[lane], carries[0], carries[1]).count_ones());
-            }
-        }
-        let count = |word: u64| u64::from(word.count_ones());
-        // Below 2⁵², a whole number is the low bits of itself plus 2⁵². Unlike a cast, that vectorises everywhere.
-        const OFFSET: f64 = (1u64 << 52) as f64;
-        let mut totals = Lanes::ZERO;
-        for lane in 0..WIDTH {
-            totals.0[lane] =
-                f64::from_bits(OFFSET.to_bits() + 4 * fours[lane] + 2 * count(twos[lane]) + count(ones[lane]));
-        }
-        totals - Lanes::splat(OFFSET)
-    }
-}
-
-/// A full adder for each bit. Returns the carries.
-#[inline(always)]
-fn add_bits(sum: &mut u64, a: u64, b: u64) -> u64 {
-    let carries = *sum & a | (*sum ^ a) & b;
-    *sum ^= a ^ b;
-    carries
 }

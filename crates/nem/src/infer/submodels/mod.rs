@@ -3,6 +3,7 @@
 //! Each sub-model sees only the effects that one of its genes shows, and has no null attachment. Where its best
 //! graphs tie, it votes only for the relations that they all share.
 
+mod bits;
 mod classes;
 mod patterns;
 mod votes;
@@ -84,6 +85,7 @@ impl<'a> SubModels<'a> {
 mod tests {
     use itertools::Itertools;
     use perturbine_runtime::Runtime;
+    use proptest::collection::vec;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
@@ -114,10 +116,11 @@ mod tests {
 
         #[test]
         fn both_fast_paths_vote_as_the_plain_formula_does(
-            rows in prop::collection::vec(prop::collection::vec(prop::sample::select(vec![0.0, 0.0, 1.0, 1.0, f64::NAN]), 13), 1..300),
+            rows in vec(vec(prop::sample::select(&[0.0, 0.0, 1.0, 1.0, f64::NAN][..]), 13), 1..300),
             size in 2..=3usize,
         ) {
-            let mut builder = EffectsBuilder::new(Data::Binary, &"aabcccdefghij".chars().map(String::from).collect_vec()).unwrap();
+            let columns = "aabcccdefghij".chars().map(String::from).collect_vec();
+            let mut builder = EffectsBuilder::new(Data::Binary, &columns).unwrap();
             rows.iter().for_each(|row| builder.push("effect", row).unwrap());
             let effects = builder.finish().unwrap();
             let ratios = Ratios::new(&effects, Some(&Rates::shared(10, 0.1, 0.2)), false);
@@ -128,8 +131,8 @@ mod tests {
             for members in (0..10).combinations(size) {
                 plain.cast(&members, ballot(&plain_choice(&models, &members)[..size]));
             }
-            let vote = |job: Job| (0..10).try_for_each(|x| models.vote(job, x, &mut by_effect).and(patterns.vote(job, x, &mut by_pattern)));
-            Runtime::default().run(vote).unwrap();
+            Runtime::default().run(|job| (0..10).try_for_each(|x| models.vote(job, x, &mut by_effect))).unwrap();
+            Runtime::default().run(|job| (0..10).try_for_each(|x| patterns.vote(job, x, &mut by_pattern))).unwrap();
             prop_assert_eq!(&by_effect, &plain);
             prop_assert_eq!(&by_pattern, &plain);
         }

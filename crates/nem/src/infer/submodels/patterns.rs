@@ -13,7 +13,8 @@ use perturbine_runtime::{Job, vectorised};
 use rayon::prelude::*;
 
 use super::SubModels;
-use super::classes::{Classes, Feature, Quad, size};
+use super::bits::{Quad, size};
+use super::classes::{Classes, Feature};
 use super::votes::{Votes, ballot};
 use crate::Error;
 use crate::infer::quasi_orders::{Sets, to_graph};
@@ -115,7 +116,7 @@ impl Patterns {
         for c in &stacks[block] {
             terms.push((c.sizes, self.entry([0, 0, c.class])));
             for a in &features[x] {
-                terms.push((c.overlap(&a.effects), self.entry([a.class, 0, c.class])));
+                terms.push((c.effects.overlap(&a.effects), self.entry([a.class, 0, c.class])));
             }
         }
         let mut tile = self.start;
@@ -144,7 +145,7 @@ impl Patterns {
                     terms.push((count, self.entry([0, b.class, c.class])));
                 }
                 for (a, b, effects) in &both {
-                    terms.push((c.overlap(effects), self.entry([*a, *b, c.class])));
+                    terms.push((c.effects.overlap(effects), self.entry([*a, *b, c.class])));
                 }
             }
             add(tile, &terms, &mut scores);
@@ -223,7 +224,7 @@ fn overlaps(classes: &Classes) -> Vec<Vec<Lanes>> {
             #[inline(always)]
             || {
                 for (stack, feature) in iproduct!(classes.stacks[gene / WIDTH..].iter().flatten(), features) {
-                    counts.push(stack.overlap(&feature.effects));
+                    counts.push(stack.effects.overlap(&feature.effects));
                 }
             },
         );

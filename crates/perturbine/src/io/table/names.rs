@@ -6,9 +6,10 @@ const EXTENSIONS: [&str; 11] = ["gz", "tsv", "csv", "txt", "tab", "tab2", "tab3"
 
 /// The words of which the headers of name columns are made, such as `gene_a`, `protein1` and `Official Symbol`.
 /// `to` is not among them, since it is a fly gene.
-const HEADER_WORDS: &str = "accession alias bait child description downstream effect effects ensembl entrez feature flybase from gene geneid genes \
-    hgnc hit hits id identifier interacting interactor known name names node official orf parent positive positives \
-    prey probe protein source symbol symbols target uniprot upstream";
+const HEADER_WORDS: &str = "\
+    accession alias bait child description downstream effect effects ensembl entrez feature flybase from gene \
+    geneid genes hgnc hit hits id identifier interacting interactor known name names node official orf parent \
+    positive positives prey probe protein source symbol symbols target uniprot upstream";
 
 /// A file's name without its extensions, and those. Other dots stay, as in `9606.protein.links.v12.0`.
 pub(crate) fn name_and_extensions(path: &Path) -> (String, Vec<&'static str>) {

@@ -1,0 +1,123 @@
+//! The data of a hierarchy.
+
+use std::ffi::c_char;
+
+use itertools::izip;
+use perturbine::io;
+use perturbine::nem::{DataOptions, DifferentialBuilder, Effects, EffectsBuilder};
+
+use crate::error::{create, guard, ptb_error, ptb_status};
+use crate::matrix::{Matrix, ptb_matrix};
+use crate::options::{Settings, ptb_options};
+use crate::pointers::{array, required, text, texts};
+
+/// The evidence that each perturbation causes each effect, summed over replicates.
+#[derive(Debug)]
+pub struct ptb_effects(pub(crate) Effects);
+
+/// A long table of differential expression, with a row for each perturbation and gene.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct ptb_differential {
+    /// The length of each array.
+    pub rows: usize,
+    /// What was perturbed.
+    pub perturbations: *const *const c_char,
+    /// What was measured.
+    pub genes: *const *const c_char,
+    /// How far it changed.
+    pub log_fold_changes: *const f64,
+    /// How surely.
+    pub p_values: *const f64,
+}
+
+/// Takes a matrix with a row for each effect and a column for each experiment.
+///
+/// Options: data ("binary", "log-odds" or "p-values").
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ptb_effects_from_matrix(
+    matrix: Option<&ptb_matrix>,
+    options: Option<&ptb_options>,
+    out: Option<&mut *mut ptb_effects>,
+    error: Option<&mut *mut ptb_error>,
+) -> ptb_status {
+    create(out, error, || {
+        let (options, _) = Settings::only::<DataOptions>(options)?;
+        // SAFETY: the header's contract.
+        let matrix = unsafe { Matrix::new(matrix) }?;
+        let mut builder = EffectsBuilder::new(options.data, &matrix.columns)?;
+        matrix.for_each_row(|effect, row| builder.push(effect, row))?;
+        Ok(ptb_effects(builder.finish()?))
+    })
+}
+
+/// Takes a long table.
+///
+/// Options: data ("binary" or "p-values"), max_p_value, min_log_fold_change.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ptb_effects_from_differential(
+    table: Option<&ptb_differential>,
+    options: Option<&ptb_options>,
+    out: Option<&mut *mut ptb_effects>,
+    error: Option<&mut *mut ptb_error>,
+) -> ptb_status {
+    create(out, error, || {
+        let mut builder = DifferentialBuilder::new(&Settings::only(options)?.0)?;
+        let table = required(table, "table")?;
+        // SAFETY: the header's contract.
+        let mut rows = unsafe {
+            izip!(
+                texts(table.perturbations, table.rows, "perturbations")?,
+                texts(table.genes, table.rows, "genes")?,
+                array(table.log_fold_changes, table.rows, "log_fold_changes")?,
+                array(table.p_values, table.rows, "p_values")?,
+            )
+        };
+        rows.try_for_each(|(perturbation, gene, &change, &p)| builder.push(perturbation, gene, change, p))?;
+        Ok(ptb_effects(builder.finish()?))
+    })
+}
+
+/// Finds the four columns of a ptb_differential, in its order, in a `header` as DESeq2, edgeR or limma write it. If it
+/// is not that of a long table, all four `places` are `count`.
+///
+/// Options: as ptb_effects_from_differential.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ptb_differential_columns(
+    header: *const *const c_char,
+    count: usize,
+    options: Option<&ptb_options>,
+    places: Option<&mut [usize; 4]>,
+    error: Option<&mut *mut ptb_error>,
+) -> ptb_status {
+    guard(error, || {
+        let (options, _) = Settings::only::<DataOptions>(options)?;
+        // SAFETY: the header's contract.
+        let found = DifferentialBuilder::find_columns(&unsafe { texts(header, count, "header") }?, options.data)?;
+        *required(places, "places")? = found.unwrap_or([count; 4]);
+        Ok(())
+    })
+}
+
+/// Reads a matrix or a long table from a file.
+///
+/// Options: data, max_p_value, min_log_fold_change.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ptb_effects_read(
+    path: *const c_char,
+    options: Option<&ptb_options>,
+    out: Option<&mut *mut ptb_effects>,
+    error: Option<&mut *mut ptb_error>,
+) -> ptb_status {
+    create(out, error, || {
+        let (options, runtime) = Settings::only(options)?;
+        // SAFETY: the header's contract.
+        Ok(ptb_effects(io::read_effects(unsafe { text(path, "path") }?, &options, &runtime)?))
+    })
+}
+
+/// Frees effects.
+#[unsafe(no_mangle)]
+pub extern "C" fn ptb_effects_free(effects: Option<Box<ptb_effects>>) {
+    drop(effects);
+}
