@@ -7,13 +7,15 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 step() { printf '\n-- %s\n' "$*"; }
+examples() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`/!p}" "$root/docs/$2"; }
 strict="-Wall -Wextra -Werror"
 # Every build shares the compiled dependencies.
 export CARGO_TARGET_DIR=$root/target/packaging
 
 c_and_cpp() {
   step "C and C++, against an installed prefix"
-  "$root/ffi/c/install.sh" prefix
+  ln -s "$root/ffi" ffi
+  sh -ec "$(examples sh c.md)"
   cp -r "$root/ffi/c/examples" "$root/ffi/c/tests" .
   for library in perturbine static; do
     cmake -S examples -B "$library" -DCMAKE_PREFIX_PATH="$work/prefix" -DLIBRARY="perturbine::$library" \
@@ -39,6 +41,9 @@ r_package() {
   echo "CFLAGS += $strict" >Makevars
   R_MAKEVARS_USER=$work/Makevars R CMD INSTALL --preclean --clean --library=from_checkout "$root/ffi/r"
   Rscript -e "$use" from_checkout
+  examples r r.md >manual.R
+  R_LIBS=$work/from_checkout Rscript manual.R >manual.txt
+  grep upstream manual.txt
   # The linter resolves names in the installed package.
   R_LIBS=$work/from_checkout Rscript -e 'for (folder in commandArgs(TRUE)) {
     found <- lintr::lint_dir(folder); print(found); stopifnot(length(found) == 0) }' "$root/ffi/r" "$root/benches"

@@ -4,6 +4,7 @@ mod commands;
 mod faults;
 mod genes;
 mod harness;
+mod manual;
 mod real_hierarchies;
 mod real_screens;
 mod reference_em;
