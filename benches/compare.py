@@ -80,8 +80,8 @@ def run(command: list[str]) -> Run:
 def ours(row: Row, data: Path) -> tuple[float, float, str]:
     """Seconds, megabytes, and how many times as long one thread takes."""
     if row.options == "solver":
-        output = run([*CARGO, "--bench=solver", "--message-format=json"]).output
-        program = next(filter(None, (json.loads(line).get("executable") for line in output.splitlines()[::-1])))
+        messages = map(json.loads, run([*CARGO, "--bench=solver", "--message-format=json"]).output.splitlines())
+        program = next(it["executable"] for it in messages if it.get("target", {}).get("name") == "solver")
         runs = [run([program, str(data)]) for _ in range(5)]
         return median(float(result.output) for result in runs), runs[0].megabytes, ""
     inputs = [f"--effects={data}/effects.tsv"]

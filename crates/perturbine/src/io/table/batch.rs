@@ -1,24 +1,32 @@
 //! A run of lines, split into fields. One thread fills the next batch while another reads the last.
 
-use super::fields::{Fields, Splitter};
+use std::ops::Range;
+
+use super::fields::{Borrowed, Fields, Splitter};
 use super::layout::is_comment;
 use super::lines::Lines;
 
 /// Enough to be worth handing over, and little enough to stay in cache.
 const BATCH_BYTES: usize = 1 << 18;
 
+/// All rows share their buffers, which the other thread then reads straight through. The alignment keeps two
+/// batches off one cache line.
 #[derive(Default)]
+#[repr(align(128))]
 pub(super) struct Batch {
-    /// Each with its line's number. Those from `count` on are spare, and keep their buffers.
-    rows: Vec<(usize, Fields)>,
-    count: usize,
+    all: Fields,
+    /// Each row's line number, and its places among the spans.
+    rows: Vec<(usize, Range<usize>)>,
+    latest: Fields,
     /// The line's number, and the cause, if reading stopped at a fault.
     pub(super) fault: Option<(usize, String)>,
 }
 
 impl Batch {
-    pub(super) fn rows(&self) -> &[(usize, Fields)] {
-        &self.rows[..self.count]
+    pub(super) fn rows(&self) -> impl Iterator<Item = (usize, Borrowed<'_>)> {
+        let fields =
+            |places: &Range<usize>| Fields { text: self.all.text.as_str(), spans: &self.all.spans[places.clone()] };
+        self.rows.iter().map(move |(number, places)| (*number, fields(places)))
     }
 
     /// Adds a line, unless it is blank or a comment, or an earlier one had a fault.
@@ -26,19 +34,22 @@ impl Batch {
         if is_comment(line) || self.fault.is_some() {
             return;
         }
-        self.rows.resize_with(self.rows.len().max(self.count + 1), Default::default);
-        let row = &mut self.rows[self.count];
-        row.0 = number;
-        match splitter.split(line, &mut row.1) {
-            Ok(()) => self.count += usize::from(row.1.filled() > 0),
-            Err(cause) => self.fault = Some((number, cause)),
+        if let Err(cause) = splitter.split(line, &mut self.latest) {
+            self.fault = Some((number, cause));
+        } else if self.latest.filled() > 0 {
+            let (offset, first) = (self.all.text.len(), self.all.len());
+            self.all.text.push_str(&self.latest.text);
+            self.all.spans.extend(self.latest.spans.iter().map(|span| offset + span.start..offset + span.end));
+            self.rows.push((number, first..self.all.len()));
         }
     }
 
     /// Replaces the rows by the next ones. Returns false if the file has no more lines.
     pub(super) fn refill(&mut self, lines: &mut Lines, splitter: &mut Splitter) -> bool {
         let mut bytes = 0;
-        self.count = 0;
+        self.rows.clear();
+        self.all.text.clear();
+        self.all.spans.clear();
         while bytes < BATCH_BYTES && self.fault.is_none() {
             let number = lines.number + 1;
             match lines.next() {

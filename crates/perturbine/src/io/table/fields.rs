@@ -6,32 +6,37 @@ use csv_core::ReadRecordResult;
 use itertools::Itertools;
 
 /// The fields of one line, without their quotes and padding.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Fields {
-    text: String,
-    spans: Vec<Range<usize>>,
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Fields<Text = String, Spans = Vec<Range<usize>>> {
+    pub(super) text: Text,
+    pub(super) spans: Spans,
 }
 
-impl Fields {
+/// Fields that lie in a batch.
+pub(super) type Borrowed<'a> = Fields<&'a str, &'a [Range<usize>]>;
+
+impl<Text: AsRef<str>, Spans: AsRef<[Range<usize>]>> Fields<Text, Spans> {
     pub(super) fn len(&self) -> usize {
-        self.spans.len()
+        self.spans.as_ref().len()
     }
 
     /// The length without empty fields at the end.
     pub(super) fn filled(&self) -> usize {
-        self.spans.iter().rposition(|span| !span.is_empty()).map_or(0, |last| last + 1)
+        self.spans.as_ref().iter().rposition(|span| !span.is_empty()).map_or(0, |last| last + 1)
     }
 
     /// Empty past the end.
     #[inline]
     pub(super) fn get(&self, index: usize) -> &str {
-        self.spans.get(index).map_or("", |span| &self.text[span.clone()])
+        self.spans.as_ref().get(index).map_or("", |span| &self.text.as_ref()[span.clone()])
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &str> + Clone {
         (0..self.filled()).map(|index| self.get(index))
     }
+}
 
+impl Fields {
     #[inline]
     fn push(&mut self, mut span: Range<usize>, keep_empty: bool) {
         let bytes = &self.text.as_bytes()[span.clone()];

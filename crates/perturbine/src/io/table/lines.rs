@@ -14,6 +14,8 @@ const BUFFER_BYTES: usize = 1 << 16;
 const NOT_TEXT: &str = "this is not UTF-8 text; save the file as UTF-8";
 const GZIP_MAGIC: u8 = 0x1f;
 
+/// One thread changes this at every line, so it shares no cache line with what another reads.
+#[repr(align(128))]
 pub(super) struct Lines {
     text: BufReader<Box<dyn Read + Send>>,
     line: Vec<u8>,

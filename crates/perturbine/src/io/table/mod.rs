@@ -13,7 +13,7 @@ use itertools::Itertools;
 use perturbine_runtime::Job;
 
 use self::batch::Batch;
-use self::fields::{Decimal, Fields, Splitter};
+use self::fields::{Borrowed, Decimal, Fields, Splitter};
 use self::layout::{Layout, is_comment};
 use self::lines::Lines;
 pub use self::lines::MAX_LINE_BYTES;
@@ -130,7 +130,7 @@ impl Table {
         let Self { path, lines, sampled, layout, is_ragged } = self;
         let (mut batch, mut next, mut splitter) = (Batch::default(), Batch::default(), Splitter::new(layout.delimiter));
         sampled[layout.start..].iter().for_each(|(number, line)| batch.push(*number, line, &mut splitter));
-        let mut take = |fields: &Fields, unterminated: bool| {
+        let mut take = |fields: &Borrowed, unterminated: bool| {
             if !*is_ragged && (fields.filled() > layout.width || fields.len() < layout.width) {
                 return Err(format!("expected {} columns, but found {}", layout.width, fields.len()).into());
             }
@@ -140,8 +140,8 @@ impl Table {
             job.check()?;
             let unterminated = lines.unterminated;
             let take_all = || {
-                batch.rows().iter().try_for_each(|(number, fields)| {
-                    take(fields, unterminated == Some(*number)).map_err(|cause| Error::file(path, Some(*number), cause))
+                batch.rows().try_for_each(|(number, fields)| {
+                    take(&fields, unterminated == Some(number)).map_err(|cause| Error::file(path, Some(number), cause))
                 })
             };
             let (taken, has_more) = rayon::join(take_all, || next.refill(lines, &mut splitter));

@@ -1,12 +1,12 @@
 //! A row as its reader sees it.
 
 use super::Refusal;
-use super::fields::{Decimal, Fields};
+use super::fields::{Borrowed, Decimal};
 
 /// One row of data.
 #[derive(Clone, Copy)]
 pub(crate) struct Row<'a> {
-    pub(super) fields: &'a Fields,
+    pub(super) fields: &'a Borrowed<'a>,
     /// 1 if the first field only numbers the row.
     pub(super) skip: usize,
     pub(super) decimal: Decimal,
