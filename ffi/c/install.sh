@@ -3,7 +3,7 @@
 # The installed tree can be moved, since nothing in it names PREFIX.
 set -eu
 prefix=${1:?usage: install.sh PREFIX}
-here=$(cd "$(dirname "$0")" && pwd)
+here=$(cd "$(dirname "$0")" && pwd -P)
 manifest=$here/../../Cargo.toml
 target=${CARGO_TARGET_DIR:-$here/../../target}
 
