@@ -14,7 +14,7 @@ use crate::{Data, Effects, Error, GraphScore, Inference, Options};
 ///
 /// ```
 /// use perturbine_nem::{Data, Design, Effects, Options, nem, simulate};
-/// use perturbine_runtime::{BadSize, Runtime};
+/// use perturbine_runtime::Runtime;
 ///
 /// let (runtime, mut design) = (Runtime::default(), Design::default());
 /// design.effects = Some(200);

@@ -138,6 +138,12 @@ impl Effects {
         }
     }
 
+    /// The number of effects that show in no experiment.
+    pub(crate) fn silent(&self) -> usize {
+        let is_silent = |&effect: &usize| (0..self.genes.len()).all(|gene| self.sightings(effect, gene) == 0);
+        (0..self.effects.len()).filter(is_silent).count()
+    }
+
     /// The given rows, which may repeat.
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
         fn pick<T: Clone>(cells: &[T], width: usize, rows: &[usize]) -> Vec<T> {

@@ -266,10 +266,13 @@ fn merge_twins(job: Job, ratios: &Ratios, prior: &Prior, cost: f64, mut graph: G
         for (upper, lower) in edges {
             job.check()?;
             let mut merged = graph.clone();
-            let new = merged.insert_closed(groups[lower][0], groups[upper][0]);
+            if merged.insert_closed(groups[lower][0], groups[upper][0]) == 0 {
+                continue;
+            }
             let reversed = merged.edges().filter(|&(a, b)| !graph.contains(a, b) && graph.contains(b, a)).count();
-            if new > 0 && score(&merged) + cost * reversed as f64 > current {
-                (current, graph) = (score(&merged), merged);
+            let after = score(&merged);
+            if after + cost * reversed as f64 > current {
+                (current, graph) = (after, merged);
             }
         }
         if graph.edge_count() == relations {

@@ -46,13 +46,10 @@ impl Rates {
             let [ones, zeros] = totals(effects, gene, TYPICAL_ALPHA, |_| 1.0);
             TYPICAL_ALPHA.min(0.5 * (ones + 1.0) / (ones + zeros + 2.0)).max(low.min(MAX_RATE))
         };
-        let genes = 0..effects.genes().len();
-        let is_seen = |&effect: &usize| genes.clone().any(|gene| effects.sightings(effect, gene) > 0);
-        let null_weight = null_weight(effects, (0..effects.effects().len()).filter(is_seen).count() as f64);
         Self {
-            alphas: genes.map(alpha).collect(),
+            alphas: (0..effects.genes().len()).map(alpha).collect(),
             beta: (1.0 - high).clamp(TYPICAL_BETA, max_beta(effects)),
-            null_weight,
+            null_weight: null_weight(effects, (effects.effects().len() - effects.silent()) as f64),
         }
     }
 
@@ -149,10 +146,13 @@ fn replicates(effects: &Effects) -> f64 {
 
 /// With many replicates, a low and a high share of ones among the cells.
 fn extreme_frequencies(effects: &Effects) -> Option<(f64, f64)> {
-    let Cells::Counts(cells) = &effects.cells else { return None };
+    let cells = match &effects.cells {
+        Cells::Counts(cells) if replicates(effects) > FEW_REPLICATES => cells,
+        _ => return None,
+    };
     let measured = cells.iter().filter(|cell| f64::from(cell.ones + cell.zeros) > FEW_REPLICATES);
     let mut shares: Vec<_> = measured.map(|cell| f64::from(cell.ones) / f64::from(cell.ones + cell.zeros)).collect();
-    let last = shares.len().checked_sub(1).filter(|_| replicates(effects) > FEW_REPLICATES)?;
+    let last = shares.len().checked_sub(1)?;
     let mut quantile = |share: f64| *shares.select_nth_unstable_by((share * last as f64) as usize, f64::total_cmp).1;
     Some((quantile(0.05), quantile(0.995)))
 }

@@ -90,10 +90,9 @@ fn notes(effects: &Effects, model: &Model, graph: &Graph, hierarchy: &Hierarchy)
             unplaced.iter().take(10).join(", ")
         ));
     }
-    let is_silent = |&effect: &usize| (0..graph.nodes()).all(|gene| effects.sightings(effect, gene) == 0);
-    let silent = (0..effects.effects().len()).filter(is_silent).count();
-    let is_plain = model.cost == 0.0 && matches!(model.options.method, Method::Search | Method::Exhaustive);
-    if is_plain && model.options.alpha.is_some() && 2 * silent > effects.effects().len() {
+    let is_plain = model.options.alpha.is_some() && matches!(model.options.method, Method::Search | Method::Exhaustive);
+    let silent = if is_plain { effects.silent() } else { 0 };
+    if 2 * silent > effects.effects().len() {
         notes.push(format!(
             "{silent} effects are never seen, and with given rates each speaks against every relation. Let the rates \
              be estimated, or set min_experiments to 1."
