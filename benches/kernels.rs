@@ -4,10 +4,10 @@
 
 #![allow(dead_code, unused_imports, reason = "only the kernels of those files are used")]
 
-#[path = "../crates/nem/src/infer/submodels/bits.rs"]
+#[path = "../crates/nem/src/search/submodels/bits.rs"]
 mod bits;
-#[path = "../crates/nem/src/likelihood/lanes.rs"]
-mod likelihood;
+#[path = "../crates/nem/src/lanes.rs"]
+mod lanes;
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -17,7 +17,7 @@ use perturbine_runtime::{Job, Runtime, vectorised};
 use rand::RngExt;
 
 use crate::bits::{Quad, SideBySide};
-use crate::likelihood::Lanes;
+use crate::lanes::Lanes;
 
 fn main() -> Result<(), perturbine::Error> {
     println!("| Kernel | Data | Kernel, GB/s | Plain read, GB/s | Share |\n|---|--:|--:|--:|--:|");

@@ -7,7 +7,7 @@ use perturbine_runtime::{BadSize, Runtime};
 
 use crate::graph::Graph;
 use crate::infer::{confidence, fit};
-use crate::likelihood::{Rates, Ratios};
+use crate::score::nested::{Rates, Ratios};
 use crate::{Data, Effects, Error, GraphScore, Inference, Options};
 
 /// Infers the hierarchy of the perturbed genes.

@@ -3,21 +3,23 @@
 //! A gene is upstream of another when perturbing it causes all of the other's effects. [`Effects`] holds the data,
 //! [`nem`] finds the order and [`score`] judges an order of your own.
 
-mod data;
 mod error;
+mod evidence;
 pub mod graph;
 mod infer;
 mod inference;
-mod likelihood;
+mod lanes;
 mod options;
 mod result;
+mod score;
+mod search;
 mod simulate;
 
-pub use data::{
+pub use error::Error;
+pub use evidence::{
     Data, DataOptions, DifferentialBuilder, DiscretiseOptions, Discretised, Effects, EffectsBuilder, MAX_CELLS,
     MAX_PERTURBATIONS, Measurements, discretise,
 };
-pub use error::Error;
 pub use inference::{nem, score};
 pub use options::{Belief, Method, Options};
 pub use result::{Account, Attachment, GraphScore, Inference, Perturbation, Sensitivity};

@@ -4,8 +4,8 @@ use perturbine_runtime::BadOption;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
-use crate::infer::exhaustive;
-use crate::likelihood::Rates;
+use crate::score::nested::Rates;
+use crate::search::exhaustive;
 use crate::{Data, Effects, Error, MAX_PERTURBATIONS};
 
 /// How the graph is found.

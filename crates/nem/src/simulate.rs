@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use crate::graph::Graph;
+use crate::graph::QuasiOrder;
 use crate::{Error, MAX_CELLS, MAX_PERTURBATIONS, Measurements};
 
 /// What to simulate.
@@ -45,7 +45,7 @@ pub struct Simulation {
     /// The perturbed genes.
     pub genes: Vec<String>,
     /// The closed graph that made the data.
-    pub truth: Graph,
+    pub truth: QuasiOrder,
     /// What was simulated.
     pub design: Design,
 }
@@ -76,17 +76,17 @@ pub fn simulate(design: &Design, runtime: &Runtime) -> Result<Simulation, Error>
     })
 }
 
-fn random_order(job: Job, design: &Design, random: &mut Random) -> Result<Graph, Error> {
+fn random_order(job: Job, design: &Design, random: &mut Random) -> Result<QuasiOrder, Error> {
     let genes = design.genes;
     let mut ranked = (0..genes).collect_vec();
     ranked.shuffle(random);
     let possible = genes * (genes - 1) / if design.acyclic { 2 } else { 1 };
-    let (mut order, mut relations) = (Graph::from_edges(genes, [])?, 0);
+    let (mut order, mut relations) = (QuasiOrder::unrelated(genes), 0);
     while (relations as f64) < design.density * possible as f64 {
         job.check()?;
         let (a, b) = (random.random_range(..genes), random.random_range(..genes));
         let (upper, lower) = if design.acyclic { (a.min(b), a.max(b)) } else { (a, b) };
-        relations += order.insert_closed(ranked[upper], ranked[lower]);
+        relations += order.relate(ranked[upper], ranked[lower]);
     }
     Ok(order)
 }

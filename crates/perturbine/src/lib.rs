@@ -25,16 +25,24 @@
 mod error;
 #[cfg(feature = "io")]
 pub mod io;
+mod picture;
 pub mod report;
 
 pub use error::Error;
-pub use perturbine_nem::{discretise, graph, nem, score};
+pub use perturbine_nem::{discretise, nem, score};
 pub use perturbine_netprior::{evaluate, prioritise};
 pub use perturbine_runtime::{BadOption, BadSize, Progress, Runtime};
 pub use report::Report;
 pub use {faer, sprs};
 #[doc(inline)]
 pub use {perturbine_nem as nem, perturbine_netprior as netprior};
+
+/// Directed graphs and quasi-orders, their hierarchies, and pictures of those.
+pub mod graph {
+    pub use perturbine_nem::graph::*;
+
+    pub use crate::picture::{Draw, GroupBox, Layout};
+}
 
 /// Sparse graphs, their Laplacians, and preconditioned conjugate gradients.
 pub mod linalg {

@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use perturbine_runtime::BadSize;
 
-use super::Hierarchy;
+use super::{Hierarchy, QuasiOrder};
 use crate::Error;
 
 /// The most nodes that a graph may have.
@@ -35,7 +35,7 @@ impl Graph {
     /// If a node is out of range, or there are more than [`MAX_NODES`].
     pub fn from_edges(nodes: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> Result<Self, Error> {
         BadSize::unless_within("nodes", nodes, MAX_NODES)?;
-        let mut graph = Self::from_fn(nodes, |_, _| false);
+        let mut graph = Self::unrelated(nodes);
         for (a, b) in edges {
             if a.max(b) >= nodes {
                 return Err(Error::Node { node: a.max(b), nodes });
@@ -56,13 +56,18 @@ impl Graph {
         Ok((Self::from_edges(names.len(), edges)?, names.into_iter().collect()))
     }
 
+    pub(crate) fn unrelated(nodes: usize) -> Self {
+        let mut graph = Self { below: vec![FixedBitSet::with_capacity(nodes); nodes] };
+        (0..nodes).for_each(|node| graph.insert(node, node));
+        graph
+    }
+
     pub(crate) fn from_fn(nodes: usize, has_edge: impl Fn(usize, usize) -> bool) -> Self {
-        let row = |a| {
-            let mut row = FixedBitSet::with_capacity(nodes);
-            row.extend((0..nodes).filter(|&b| has_edge(a, b)).chain([a]));
-            row
-        };
-        Self { below: (0..nodes).map(row).collect() }
+        let mut graph = Self::unrelated(nodes);
+        for (a, row) in graph.below.iter_mut().enumerate() {
+            row.extend((0..nodes).filter(|&b| has_edge(a, b)));
+        }
+        graph
     }
 
     /// Each row must hold its own node.
@@ -95,14 +100,9 @@ impl Graph {
         self.below.iter().zip(&other.below).map(|(row, other)| row.intersection_count(other) - 1).sum()
     }
 
-    /// The transitive closure: an edge wherever there is a path (Warshall 1962). Takes O(nodes³ / 64) time at worst.
-    pub fn closure(&self) -> Self {
-        let mut below = self.below.clone();
-        for middle in 0..below.len() {
-            let onward = below[middle].clone();
-            below.iter_mut().filter(|row| row.contains(middle)).for_each(|row| row.union_with(&onward));
-        }
-        Self { below }
+    /// The transitive closure: an edge wherever there is a path. Takes O(nodes³ / 64) time at worst.
+    pub fn closure(&self) -> QuasiOrder {
+        QuasiOrder::closing(self)
     }
 
     /// A graph with the same closure and as few edges as possible. Each group of nodes that reach one another
@@ -113,25 +113,32 @@ impl Graph {
 
     /// Merges each strongly connected component into a group, removes shortcuts and finds the levels.
     pub fn hierarchy(&self) -> Hierarchy {
-        Hierarchy::of_closed(&self.closure())
+        self.closure().hierarchy()
     }
 
     pub(crate) fn insert(&mut self, a: usize, b: usize) {
         self.below[a].insert(b);
     }
 
-    /// Adds an edge to a closed graph and closes it again. Returns how many relations are new.
-    pub(crate) fn insert_closed(&mut self, upper: usize, lower: usize) -> usize {
-        if self.contains(upper, lower) {
-            return 0;
-        }
-        let onward = self.below[lower].clone();
-        let extend = |row: &mut FixedBitSet| {
-            let new = onward.difference_count(row);
-            row.union_with(&onward);
-            new
-        };
-        self.below.iter_mut().filter(|row| row.contains(upper)).map(extend).sum()
+    pub(crate) fn reversed(&self) -> Self {
+        let mut graph = Self::unrelated(self.nodes());
+        self.edges().for_each(|(a, b)| graph.insert(b, a));
+        graph
+    }
+
+    /// The same graph with each node `a` called `new[a]`.
+    pub(crate) fn renumbered(&self, new: &[usize]) -> Self {
+        let mut graph = Self::unrelated(self.nodes());
+        self.edges().for_each(|(a, b)| graph.insert(new[a], new[b]));
+        graph
+    }
+
+    pub(crate) fn rows(&self) -> &[FixedBitSet] {
+        &self.below
+    }
+
+    pub(super) fn rows_mut(&mut self) -> &mut [FixedBitSet] {
+        &mut self.below
     }
 
     pub(crate) fn below(&self, node: usize) -> &FixedBitSet {

@@ -5,17 +5,22 @@ use itertools::Itertools;
 use super::Hierarchy;
 
 impl Hierarchy {
-    /// The hierarchy as DOT, with one box for each group. `support`, if given, has a value for each edge.
+    /// The hierarchy as DOT, with one box for each group. `support`, if given, has a value for each edge. A repressing
+    /// edge ends in a bar.
     ///
     /// # Panics
     /// If a node has no name, or an edge no support.
     pub fn to_dot(&self, names: &[String], support: Option<&[f64]>) -> String {
         let boxes = self.groups.iter().enumerate().map(|(index, group)| {
-            format!("  g{index} [label=\"{}\"];\n", group.iter().map(|&node| escape(&names[node])).join("\\n"))
+            format!(
+                "  g{index} [label=\"{}\"];\n",
+                group.iter().map(|&node| escape(&self.label(node, names))).join("\\n")
+            )
         });
         let arrows = self.edges.iter().enumerate().map(|(edge, (upper, lower))| {
-            let label = support.map(|support| format!(" [label=\"{:.2}\"]", support[edge]));
-            format!("  g{upper} -> g{lower}{};\n", label.unwrap_or_default())
+            let label = support.map(|support| format!("label=\"{:.2}\"", support[edge]));
+            let style = label.into_iter().chain(self.repressing[edge].then(|| "arrowhead=tee".into())).join(", ");
+            format!("  g{upper} -> g{lower}{};\n", if style.is_empty() { style } else { format!(" [{style}]") })
         });
         format!("digraph hierarchy {{\n  node [shape=box, style=rounded];\n{}}}\n", boxes.chain(arrows).join(""))
     }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use super::Graph;
+use super::{Graph, QuasiOrder};
 
 /// A graph with its cycles merged and its shortcuts removed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,10 +19,14 @@ pub struct Hierarchy {
     pub edges: Vec<(usize, usize)>,
     /// For each group, 1 plus its shortest distance to a sink (Yu and Gerstein 2006).
     pub levels: Vec<usize>,
+    /// For each edge, whether the two groups' responses oppose. Only signed data can show that.
+    pub repressing: Vec<bool>,
+    /// For each node, whether its response is the mirror image of its group's.
+    pub opposed: Vec<bool>,
 }
 
 impl Hierarchy {
-    pub(crate) fn of_closed(order: &Graph) -> Self {
+    pub(super) fn of(order: &QuasiOrder) -> Self {
         // A node reaches more than any node strictly below it, so this is a topological order.
         let nodes = (0..order.nodes()).sorted_by_cached_key(|&node| Reverse(order.below(node).count_ones(..)));
         let (mut groups, mut group_of) = (Vec::<Vec<usize>>::new(), vec![usize::MAX; order.nodes()]);
@@ -49,17 +53,26 @@ impl Hierarchy {
         for children in edges.chunk_by(|a, b| a.0 == b.0).rev() {
             levels[children[0].0] = 1 + children.iter().map(|&(_, lower)| levels[lower]).min().unwrap_or(0);
         }
-        Self { groups, group_of, edges, levels }
+        let (repressing, opposed) = (vec![false; edges.len()], vec![false; order.nodes()]);
+        Self { groups, group_of, edges, levels, repressing, opposed }
     }
 
     /// The hierarchy as a graph on its nodes; see [`Graph::reduction`].
     pub fn reduction(&self) -> Graph {
-        let mut reduced = Graph::from_fn(self.group_of.len(), |_, _| false);
+        let mut reduced = Graph::unrelated(self.group_of.len());
         for group in &self.groups {
             group.iter().circular_tuple_windows().for_each(|(&a, &b)| reduced.insert(a, b));
         }
         self.edges.iter().for_each(|&(a, b)| reduced.insert(self.groups[a][0], self.groups[b][0]));
         reduced
+    }
+
+    /// How a node is shown in its group's box: by its name, after (−) if it is [`Self::opposed`].
+    ///
+    /// # Panics
+    /// If the node has no name.
+    pub fn label(&self, node: usize, names: &[String]) -> String {
+        format!("{}{}", if self.opposed[node] { "(−) " } else { "" }, names[node])
     }
 
     /// Each group's name: the `names` of its nodes, joined by `+`.

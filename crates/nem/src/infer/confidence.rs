@@ -6,9 +6,9 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::fit::Model;
-use super::search::Effort;
-use crate::graph::Graph;
-use crate::likelihood::Rates;
+use crate::graph::QuasiOrder;
+use crate::score::nested::Rates;
+use crate::search::Effort;
 use crate::{Effects, Error, Sensitivity};
 
 /// The sensitivity grid has rates in steps of 1/20, as in the paper.
@@ -35,7 +35,12 @@ pub(crate) fn bootstrap(job: Job, effects: &Effects, model: &Model) -> Result<Ve
 }
 
 /// Fits again at each α and β of the grid, with the plain score, and compares each graph with `main`.
-pub(crate) fn sensitivity(job: Job, effects: &Effects, model: &Model, main: &Graph) -> Result<Vec<Sensitivity>, Error> {
+pub(crate) fn sensitivity(
+    job: Job,
+    effects: &Effects,
+    model: &Model,
+    main: &QuasiOrder,
+) -> Result<Vec<Sensitivity>, Error> {
     let steps = (1..GRID).cartesian_product(1..GRID).filter(|(a, b)| a + b < GRID).collect_vec();
     job.begin("varying the error rates", steps.len());
     let refit = |(index, &(a, b)): (usize, &(usize, usize))| {

@@ -5,11 +5,12 @@ use std::borrow::Cow;
 use itertools::Itertools;
 use perturbine_runtime::Job;
 
-use super::search::{self, Effort};
-use super::{exhaustive, submodels};
-use crate::data::Cells;
-use crate::graph::{Graph, Hierarchy};
-use crate::likelihood::{Knowledge, Lanes, Prior, Rates, Ratios, WIDTH, expectations};
+use crate::evidence::Cells;
+use crate::graph::{Graph, Hierarchy, QuasiOrder};
+use crate::lanes::{Lanes, WIDTH};
+use crate::score::nested::{Nested, Rates, Ratios, expectations};
+use crate::score::{Knowledge, Score};
+use crate::search::{Effort, exhaustive, search, submodels};
 use crate::{Effects, Error, Method, Options};
 
 /// The most times that the graph and the rates are estimated in turn.
@@ -34,7 +35,7 @@ pub(crate) struct Model<'a> {
 
 /// A graph, with what its method says of each ordered pair, row by row.
 pub(crate) struct Found {
-    pub(crate) graph: Graph,
+    pub(crate) graph: QuasiOrder,
     pub(crate) frequencies: Option<Vec<f64>>,
     pub(crate) probabilities: Option<Vec<f64>>,
 }
@@ -87,20 +88,21 @@ impl<'a> Model<'a> {
         job: Job,
         effects: &Effects,
         effort: Effort,
-        start: Option<&Graph>,
+        start: Option<&QuasiOrder>,
     ) -> Result<Found, Error> {
         let ratios = self.ratios(effects);
-        let prior = || Prior::new(&ratios, &self.knowledge, self.cost);
+        let score = Nested::new(&ratios, &self.knowledge, self.cost);
         let plain = |graph| Found { graph, frequencies: None, probabilities: None };
         let mut found = match self.options.method {
-            Method::Search => plain(search::infer(job, &ratios, &prior(), effort, start)?),
-            Method::Exhaustive => exhaustive::infer(job, &ratios, &prior())
-                .map(|(graph, p)| Found { probabilities: Some(p), ..plain(graph) })?,
+            Method::Search => plain(search(job, &score, effort, start)?),
+            Method::Exhaustive => {
+                exhaustive::best(job, &score).map(|(graph, p)| Found { probabilities: Some(p), ..plain(graph) })?
+            }
             Method::Pairwise => self.assemble(job, effects, &ratios, 2, effort, start)?,
             Method::Triples => self.assemble(job, effects, &ratios, 3, effort, start)?,
         };
         if self.cost > 0.0 {
-            found.graph = merge_twins(job, &ratios, &prior(), self.cost, found.graph)?;
+            found.graph = merge_twins(job, &score, self.cost, found.graph)?;
         }
         Ok(found)
     }
@@ -114,7 +116,7 @@ impl<'a> Model<'a> {
         ratios: &Ratios,
         size: usize,
         effort: Effort,
-        start: Option<&Graph>,
+        start: Option<&QuasiOrder>,
     ) -> Result<Found, Error> {
         let (genes, is_estimated) = (ratios.genes(), self.cost > 0.0);
         let frequencies = match &self.rates {
@@ -126,26 +128,25 @@ impl<'a> Model<'a> {
             _ => submodels::frequencies(job, effects, ratios, size)?,
         };
         let chosen = Graph::from_fn(genes, |a, b| frequencies[a * genes + b] > self.options.threshold);
-        let mut graph = self.without_unplaced(&chosen).closure();
+        let mut graph = self.without_unplaced(&chosen);
         if is_estimated {
             let mut knowledge = self.knowledge.clone();
             knowledge.forbid(|a, b| !graph.contains(a, b));
-            graph = search::infer(job, ratios, &Prior::new(ratios, &knowledge, self.cost), effort, None)?;
+            graph = search(job, &Nested::new(ratios, &knowledge, self.cost), effort, None)?;
         }
         Ok(Found { graph, frequencies: Some(frequencies), probabilities: None })
     }
 
     /// Estimates the rates, in turn with the graph, which it returns.
-    fn estimate(&mut self, job: Job, effects: &Effects) -> Result<Graph, Error> {
+    fn estimate(&mut self, job: Job, effects: &Effects) -> Result<QuasiOrder, Error> {
         let genes = effects.genes().len();
         (self.rates, self.cost) = (Some(Rates::hopeful(effects)), relation_cost(genes, genes * (genes / 5).min(8)));
         job.begin("estimating the error rates", 0);
-        let mut graph: Option<Graph> = None;
+        let mut graph: Option<QuasiOrder> = None;
         for round in 0..ROUNDS {
             let ratios = self.ratios(effects);
-            let prior = Prior::new(&ratios, &self.knowledge, self.cost);
-            let next =
-                search::infer(job.task(round), &ratios, &prior, Effort::light(self.options.effort), graph.as_ref())?;
+            let score = Nested::new(&ratios, &self.knowledge, self.cost);
+            let next = search(job.task(round), &score, Effort::light(self.options.effort), graph.as_ref())?;
             let change = self.refit_rates(job, effects, &next)?;
             self.unplace_unsupported(effects, &next);
             graph = Some(self.without_unplaced(&next));
@@ -167,19 +168,19 @@ impl<'a> Model<'a> {
     }
 
     /// Returns the relative change in the rates.
-    fn refit_rates(&mut self, job: Job, effects: &Effects, graph: &Graph) -> Result<f64, Error> {
+    fn refit_rates(&mut self, job: Job, effects: &Effects, graph: &QuasiOrder) -> Result<f64, Error> {
         let old = self.rates.take().unwrap_or_else(|| Rates::hopeful(effects));
         let new = old.clone().fitted(job, effects, graph, self.options.null)?;
         Ok(old.distance(self.rates.insert(new)))
     }
 
-    fn score(&self, effects: &Effects, graph: &Graph) -> f64 {
+    fn score(&self, effects: &Effects, graph: &QuasiOrder) -> f64 {
         let ratios = self.ratios(effects);
-        ratios.log_likelihood(graph) + Prior::new(&ratios, &self.knowledge, self.cost).of(graph)
+        ratios.log_likelihood(graph) + Nested::new(&ratios, &self.knowledge, self.cost).prior().of(graph.rows())
     }
 
     /// The model of independent columns, if it beats this one's `graph`. Dense columns overlap widely by chance alone.
-    fn independence_over(&self, effects: &Effects, graph: &Graph) -> Option<Self> {
+    fn independence_over(&self, effects: &Effects, graph: &QuasiOrder) -> Option<Self> {
         let bare = Some(self.knowledge.required()).filter(|&bare| self.options.null && bare != graph)?;
         let sceptic = Self { rates: Some(self.rates.as_ref()?.independent(effects)), ..self.clone() };
         let lead = sceptic.score(effects, bare) - self.score(effects, graph);
@@ -189,8 +190,8 @@ impl<'a> Model<'a> {
 
     /// Whether log odds that gave `graph` need rates of their own: because most effects belong to no gene, or because
     /// the graph makes a clear claim, yet loses to no graph once each has such rates.
-    fn needs_rates(&self, job: Job, effects: &Effects, graph: &Graph) -> Result<bool, Error> {
-        let calibrated = |graph: &Graph| {
+    fn needs_rates(&self, job: Job, effects: &Effects, graph: &QuasiOrder) -> Result<bool, Error> {
+        let calibrated = |graph: &QuasiOrder| {
             let mut model = Self { cost: 1.0, ..self.clone() };
             model.refit_rates(job, effects, graph).map(|_| model)
         };
@@ -207,7 +208,7 @@ impl<'a> Model<'a> {
 
     /// A gene can win relations just by offering one more place for other genes' effects. Such genes are found by
     /// [`is_supported`], and lose their place. Returns whether there were any.
-    fn unplace_unsupported(&mut self, effects: &Effects, graph: &Graph) -> bool {
+    fn unplace_unsupported(&mut self, effects: &Effects, graph: &QuasiOrder) -> bool {
         // The test divides a ratio out of a posterior again, which rounding forbids once that is all but certain.
         let ratios = self.ratios(effects).clamped(10.0);
         let expected = expectations(&ratios.posteriors(graph), graph);
@@ -225,14 +226,14 @@ impl<'a> Model<'a> {
         !genes.is_empty()
     }
 
-    fn without_unplaced(&self, graph: &Graph) -> Graph {
-        Graph::from_fn(graph.nodes(), |a, b| graph.contains(a, b) && !self.unplaced[a] && !self.unplaced[b])
+    fn without_unplaced(&self, graph: &Graph) -> QuasiOrder {
+        Graph::from_fn(graph.nodes(), |a, b| graph.contains(a, b) && !self.unplaced[a] && !self.unplaced[b]).closure()
     }
 }
 
 /// The effects that more likely than not belong to some gene, if there are any. Sub-models have no null attachment, so
 /// the noise of all the others would outvote them.
-fn responsive<'a>(effects: &'a Effects, ratios: &Ratios, graph: &Graph) -> Cow<'a, Effects> {
+fn responsive<'a>(effects: &'a Effects, ratios: &Ratios, graph: &QuasiOrder) -> Cow<'a, Effects> {
     let posteriors = ratios.posteriors(graph);
     let chance = |effect: usize| {
         posteriors[effect / WIDTH..].iter().step_by(ratios.blocks()).map(|it| it.0[effect % WIDTH]).sum::<f64>()
@@ -258,19 +259,18 @@ fn is_supported(ratios: &[Lanes], expected: &[Lanes]) -> bool {
 
 /// A cost for each relation would break a group into an arbitrary hierarchy, since twins need twice the relations.
 /// So two neighbouring groups merge whenever that pays with the reversed relations free of the cost.
-fn merge_twins(job: Job, ratios: &Ratios, prior: &Prior, cost: f64, mut graph: Graph) -> Result<Graph, Error> {
-    let score = |graph: &Graph| ratios.fit(graph) + prior.of(graph);
+fn merge_twins(job: Job, score: &Nested, cost: f64, mut graph: QuasiOrder) -> Result<QuasiOrder, Error> {
     loop {
-        let (Hierarchy { groups, edges, .. }, relations) = (Hierarchy::of_closed(&graph), graph.edge_count());
-        let mut current = score(&graph);
+        let (Hierarchy { groups, edges, .. }, relations) = (graph.hierarchy(), graph.edge_count());
+        let mut current = score.of(&graph);
         for (upper, lower) in edges {
             job.check()?;
             let mut merged = graph.clone();
-            if merged.insert_closed(groups[lower][0], groups[upper][0]) == 0 {
+            if merged.relate(groups[lower][0], groups[upper][0]) == 0 {
                 continue;
             }
             let reversed = merged.edges().filter(|&(a, b)| !graph.contains(a, b) && graph.contains(b, a)).count();
-            let after = score(&merged);
+            let after = score.of(&merged);
             if after + cost * reversed as f64 > current {
                 (current, graph) = (after, merged);
             }

@@ -1,8 +1,4 @@
-//! The ways to find a quasi-order.
+//! From evidence and options to a graph, and to how sure it is.
 
 pub(crate) mod confidence;
-pub(crate) mod exhaustive;
 pub(crate) mod fit;
-mod quasi_orders;
-mod search;
-mod submodels;

@@ -4,9 +4,10 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::{Account, Attachment, Inference, Perturbation};
-use crate::graph::{Graph, Hierarchy};
+use crate::graph::{Hierarchy, QuasiOrder};
 use crate::infer::fit::{Found, Model};
-use crate::likelihood::{Rates, Ratios, WIDTH};
+use crate::lanes::WIDTH;
+use crate::score::nested::{Rates, Ratios};
 use crate::{Data, Effects, Method};
 
 impl Inference {
@@ -28,7 +29,7 @@ impl Inference {
             placed: !model.unplaced[gene],
             alpha: rates.map(|rates| rates.alphas[gene]),
         };
-        let hierarchy = Hierarchy::of_closed(&graph);
+        let hierarchy = graph.hierarchy();
         Self {
             genes: effects.genes().to_vec(),
             log_likelihood: ratios.log_likelihood(&graph),
@@ -58,7 +59,7 @@ impl Inference {
     }
 }
 
-fn attachments(effects: &Effects, ratios: &Ratios, graph: &Graph, hierarchy: &Hierarchy) -> Vec<Attachment> {
+fn attachments(effects: &Effects, ratios: &Ratios, graph: &QuasiOrder, hierarchy: &Hierarchy) -> Vec<Attachment> {
     let posteriors = ratios.posteriors(graph);
     let attach = |(row, effect): (usize, &String)| {
         let of = |group: &Vec<usize>| {
@@ -71,7 +72,7 @@ fn attachments(effects: &Effects, ratios: &Ratios, graph: &Graph, hierarchy: &Hi
     effects.effects().iter().enumerate().map(attach).collect()
 }
 
-fn notes(effects: &Effects, model: &Model, graph: &Graph, hierarchy: &Hierarchy) -> Vec<String> {
+fn notes(effects: &Effects, model: &Model, graph: &QuasiOrder, hierarchy: &Hierarchy) -> Vec<String> {
     let unplaced =
         model.unplaced.iter().positions(|&unplaced| unplaced).map(|gene| &effects.genes()[gene]).collect_vec();
     let mut notes = Vec::new();

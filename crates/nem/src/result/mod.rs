@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::graph::{Graph, Hierarchy};
+use crate::graph::{Hierarchy, QuasiOrder};
 use crate::{Data, Options};
 
 /// An inferred hierarchy. Tables of ordered pairs go row by row: (a, b) is at `a * genes.len() + b`.
@@ -16,7 +16,7 @@ pub struct Inference {
     /// The perturbed genes, which are the graph's nodes.
     pub genes: Vec<String>,
     /// The closed graph.
-    pub graph: Graph,
+    pub graph: QuasiOrder,
     /// Its groups, reduction and levels.
     pub hierarchy: Hierarchy,
     /// ln P(data | graph), with no prior on the graph. For continuous data, it is relative to no effects at all.
@@ -110,7 +110,7 @@ pub struct Account {
 #[non_exhaustive]
 pub struct GraphScore {
     /// The graph's closure, which is what was scored.
-    pub graph: Graph,
+    pub graph: QuasiOrder,
     /// As [`Inference::log_likelihood`].
     pub log_likelihood: f64,
     /// As [`Inference::alpha`].

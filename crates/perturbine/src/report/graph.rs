@@ -2,7 +2,7 @@
 
 use super::{Report, Table};
 use crate::Runtime;
-use crate::graph::{Graph, Hierarchy};
+use crate::graph::{Draw, Graph, Hierarchy};
 
 impl Report {
     /// For any graph on the nodes `names`: the tables `relations` (its closure), `reduction`, `groups`, `hierarchy`,

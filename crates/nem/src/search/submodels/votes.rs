@@ -1,6 +1,6 @@
 //! How often each relation has been chosen.
 
-use crate::likelihood::WIDTH;
+use crate::lanes::WIDTH;
 
 /// In a count or a ballot, the low half is for a pair's first gene above its second, and the high half for the reverse.
 const BOTH_WAYS: u64 = 1 | 1 << 32;

@@ -3,29 +3,23 @@
 use itertools::Itertools;
 
 use super::layout::LINE_HEIGHT;
-use super::{GroupBox, Hierarchy, Layout};
+use crate::graph::{GroupBox, Hierarchy, Layout};
 
 const HEAD: &str = r##"<defs><marker id="tip" viewBox="0 0 8 8" refX="1" refY="4" markerWidth="8" markerHeight="8" markerUnits="userSpaceOnUse" orient="auto"><path d="M0 0L8 4L0 8z" fill="#45556c"/></marker></defs>
 <rect width="100%" height="100%" fill="white"/>"##;
 /// The length of an arrow's tip.
 const TIP: f64 = 7.0;
 
-impl Hierarchy {
-    /// The hierarchy as SVG, drawn as `layout` says. `support`, if given, has a value for each edge, which is written
-    /// on it; an edge with less than one half is dashed.
-    ///
-    /// # Panics
-    /// If a node has no name, or an edge no support.
-    pub fn to_svg(&self, layout: &Layout, names: &[String], support: Option<&[f64]>) -> String {
-        let (width, height) = (layout.size.0.ceil(), layout.size.1.ceil());
-        let routes =
-            layout.routes.iter().enumerate().map(|(edge, route)| (route, support.map(|support| support[edge])));
-        let arrows = routes.clone().map(|(route, support)| arrow(route, support)).join("");
-        let mut taken = Vec::new();
-        let labels = routes.filter_map(|(route, support)| Some(edge_label(route, support?, &mut taken))).join("");
-        let boxes = layout.boxes.iter().zip(self.group_names(names)).map(|(shape, name)| group(shape, &name)).join("");
-        format!(
-            r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="Helvetica, Arial, sans-serif" text-anchor="middle">
+pub(super) fn of(hierarchy: &Hierarchy, layout: &Layout, names: &[String], support: Option<&[f64]>) -> String {
+    let (width, height) = (layout.size.0.ceil(), layout.size.1.ceil());
+    let routes = layout.routes.iter().enumerate().map(|(edge, route)| (route, support.map(|support| support[edge])));
+    let arrows =
+        routes.clone().zip(&hierarchy.repressing).map(|((route, support), &bar)| arrow(route, support, bar)).join("");
+    let mut taken = Vec::new();
+    let labels = routes.filter_map(|(route, support)| Some(edge_label(route, support?, &mut taken))).join("");
+    let boxes = layout.boxes.iter().zip(hierarchy.group_names(names)).map(|(shape, name)| group(shape, &name)).join("");
+    format!(
+        r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="Helvetica, Arial, sans-serif" text-anchor="middle">
 {HEAD}
 <g fill="none" stroke="#45556c" stroke-opacity="0.7" stroke-width="1.2" marker-end="url(#tip)">
 {arrows}</g>
@@ -35,19 +29,26 @@ impl Hierarchy {
 {boxes}</g>
 </svg>
 "##
-        )
-    }
+    )
 }
 
 /// Straight down through the layers, and in an S across each gap.
-fn arrow(route: &[(f64, f64)], support: Option<f64>) -> String {
+fn arrow(route: &[(f64, f64)], support: Option<f64>, represses: bool) -> String {
     let stop = route[route.len() - 1].1 - TIP;
     let gaps = route[1..].iter().tuples().map(|(&(x, y), &(to_x, to_y))| {
         let (to_y, middle) = (to_y.min(stop - 2.0), y.midpoint(to_y));
         format!("V{y:.1}C{x:.1} {middle:.1} {to_x:.1} {middle:.1} {to_x:.1} {to_y:.1}")
     });
     let dashes = if support.is_some_and(|support| support < 0.5) { r#" stroke-dasharray="4 3""# } else { "" };
-    format!("<path d=\"M{:.1} {:.1}{}V{stop:.1}\"{dashes}/>\n", route[0].0, route[0].1, gaps.format(""))
+    let (start, end) = (route[0], route[route.len() - 1]);
+    let (tip, bar) = match represses {
+        true => (
+            r#" marker-end="none""#,
+            format!(r#"<path class="bar" d="M{:.1} {stop:.1}h16" stroke-width="2.5" marker-end="none"/>"#, end.0 - 8.0),
+        ),
+        false => ("", String::new()),
+    };
+    format!("<path d=\"M{:.1} {:.1}{}V{stop:.1}\"{dashes}{tip}/>{bar}\n", start.0, start.1, gaps.format(""))
 }
 
 /// On the edge, as near the middle of a gap as the labels at the places `taken` allow.
@@ -93,7 +94,7 @@ fn escape(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use crate::graph::Graph;
+    use crate::graph::{Draw, Graph};
 
     #[test]
     fn names_stay_text_and_weak_edges_are_dashed() {

@@ -9,9 +9,10 @@
 
 use perturbine_runtime::vectorised;
 
-use super::{Lanes, LogSum, Rates, WIDTH};
-use crate::data::{Cells, Effects, Tally};
-use crate::graph::Graph;
+use super::Rates;
+use crate::evidence::{Cells, Effects, Tally};
+use crate::graph::QuasiOrder;
+use crate::lanes::{Lanes, LogSum, WIDTH};
 
 /// R, column by column. Columns are padded with zeros, which score the same under every graph.
 #[derive(Clone, Debug)]
@@ -135,18 +136,18 @@ impl Ratios {
     }
 
     /// ln P(D | Φ), in O(effects · relations) time.
-    pub(crate) fn log_likelihood(&self, order: &Graph) -> f64 {
+    pub(crate) fn log_likelihood(&self, order: &QuasiOrder) -> f64 {
         let places = self.genes as f64 + self.null;
         self.constant + self.fit(order) - (self.blocks() * WIDTH) as f64 * places.ln()
     }
 
     /// The log-likelihood less a constant.
-    pub(crate) fn fit(&self, order: &Graph) -> f64 {
+    pub(crate) fn fit(&self, order: &QuasiOrder) -> f64 {
         self.fit_of_sums(&self.sums(order))
     }
 
     /// S[e,s] = Σₚ Φ[p,s] R[e,p], column by column.
-    pub(crate) fn sums(&self, order: &Graph) -> Vec<Lanes> {
+    pub(crate) fn sums(&self, order: &QuasiOrder) -> Vec<Lanes> {
         let mut sums = self.values.clone();
         vectorised(
             #[inline(always)]
@@ -176,7 +177,7 @@ impl Ratios {
     }
 
     /// The posterior probability that each effect is attached to each gene, column by column.
-    pub(crate) fn posteriors(&self, order: &Graph) -> Vec<Lanes> {
+    pub(crate) fn posteriors(&self, order: &QuasiOrder) -> Vec<Lanes> {
         let mut sums = self.sums(order);
         vectorised(
             #[inline(always)]
@@ -195,7 +196,7 @@ impl Ratios {
 
     /// What the log-likelihood gains once each gene, and the null attachment, has a fitted share of the effects in place
     /// of an even one. A few rounds of expectation maximisation find most of it.
-    pub(crate) fn gain_from_uneven_shares(&self, order: &Graph) -> f64 {
+    pub(crate) fn gain_from_uneven_shares(&self, order: &QuasiOrder) -> f64 {
         let mut columns: Vec<Vec<Lanes>> = self.posteriors(order).chunks(self.blocks()).map(Vec::from).collect();
         let total =
             |columns: &[Vec<Lanes>], block: usize| columns.iter().fold(Lanes::TINY, |sum, column| sum + column[block]);

@@ -17,8 +17,10 @@ use super::bits::{Quad, size};
 use super::classes::{Classes, Feature};
 use super::votes::{Votes, ballot};
 use crate::Error;
-use crate::infer::quasi_orders::{Sets, to_graph};
-use crate::likelihood::{Lanes, Ratios, WIDTH};
+use crate::graph::QuasiOrder;
+use crate::lanes::{Lanes, WIDTH};
+use crate::score::nested::Ratios;
+use crate::search::quasi_orders::Sets;
 
 /// The 29 quasi-orders on three genes, padded to whole batches. A batch's sums fit the registers of AVX2.
 const MODELS: usize = 30;
@@ -199,7 +201,7 @@ fn intersection(a: &Feature, b: &Feature) -> Vec<Quad> {
 
 /// T: each model's score for one effect of each pattern of `cells`, differenced along each axis.
 fn table(cells: &[(f64, bool)], middle: usize, models: &[Sets], genes: usize) -> Vec<Scores> {
-    let (graphs, size) = (models.iter().map(|sets| to_graph(&sets[..genes])).collect_vec(), cells.len());
+    let (graphs, size) = (models.iter().map(|sets| QuasiOrder::from_sets(&sets[..genes])).collect_vec(), cells.len());
     let entry = |index: usize| {
         let [a, b, c] = [index / size / middle, index / size % middle, index % size].map(|class| cells[class]);
         let pattern = if genes == 2 { &[a, c][..] } else { &[a, b, c] };

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::SubModels;
 use super::bits::{QUAD_BITS, Quad, SideBySide, size};
-use crate::likelihood::{Lanes, WIDTH};
+use crate::lanes::{Lanes, WIDTH};
 
 pub(super) struct Classes {
     /// Each class's ratio, and whether it shows its effect. Class 0 is the commonest.

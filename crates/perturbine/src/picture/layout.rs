@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rust_sugiyama::configure::{Config, CrossingMinimization, RankingType};
 
-use super::Hierarchy;
+use crate::graph::Hierarchy;
 
 pub(super) const LINE_HEIGHT: f64 = 16.0;
 const LETTER_WIDTH: f64 = 7.8;
@@ -51,64 +51,56 @@ struct Node {
     band: (f64, f64),
 }
 
-impl Hierarchy {
-    /// Lays the groups out in layers (Sugiyama, Tagawa and Toda 1981). Unconnected parts are set side by side.
-    ///
-    /// # Panics
-    /// If a node has no name.
-    pub fn layout(&self, names: &[String]) -> Layout {
-        let lines = self.groups.iter().map(|group| label(group, names)).collect_vec();
-        let layers = self.layers();
-        let mut nodes = lines
+pub(super) fn of(hierarchy: &Hierarchy, names: &[String]) -> Layout {
+    let names = &(0..hierarchy.group_of.len()).map(|node| hierarchy.label(node, names)).collect_vec();
+    let lines = hierarchy.groups.iter().map(|group| label(group, names)).collect_vec();
+    let layers = layers(hierarchy);
+    let mut nodes = lines
+        .iter()
+        .zip(&layers)
+        .map(|(lines, &layer)| Node { layer, size: size(lines), ..Node::default() })
+        .collect_vec();
+    let is_routed =
+        nodes.len() + hierarchy.edges.iter().map(|&(a, b)| layers[b] - layers[a]).sum::<usize>() <= MAX_ROUTED;
+
+    // Bends are nodes of our own, because the crate does not say where it puts those that it makes.
+    let mut path = |&(upper, lower): &(usize, usize)| {
+        let first = nodes.len();
+        nodes.extend(
+            (layers[upper] + 1..layers[lower]).filter(|_| is_routed).map(|layer| Node { layer, ..Node::default() }),
+        );
+        [upper].into_iter().chain(first..nodes.len()).chain([lower]).collect_vec()
+    };
+    let paths = hierarchy.edges.iter().map(&mut path).collect_vec();
+    let parts = if is_routed { arrange(&mut nodes, &paths) } else { line_up(&mut nodes) };
+    let size = pack(&mut nodes, parts);
+
+    let centre = |node: &Node| (node.x, node.band.0.midpoint(node.band.1));
+    let route = |path: &Vec<usize>| {
+        let [first, last] = [path[0], path[path.len() - 1]].map(|end| &nodes[end]);
+        let gaps = path
             .iter()
-            .zip(&layers)
-            .map(|(lines, &layer)| Node { layer, size: size(lines), ..Node::default() })
-            .collect_vec();
-        let is_routed =
-            nodes.len() + self.edges.iter().map(|&(a, b)| layers[b] - layers[a]).sum::<usize>() <= MAX_ROUTED;
+            .tuple_windows()
+            .flat_map(|(&a, &b)| [(nodes[a].x, nodes[a].band.1), (nodes[b].x, nodes[b].band.0)]);
+        let (foot, head) =
+            ((first.x, centre(first).1 + first.size.1 / 2.0), (last.x, centre(last).1 - last.size.1 / 2.0));
+        [foot].into_iter().chain(gaps).chain([head]).collect()
+    };
+    let boxes =
+        lines.into_iter().zip(&nodes).map(|(lines, node)| GroupBox { centre: centre(node), size: node.size, lines });
+    Layout { size, routes: paths.iter().map(route).collect(), boxes: boxes.collect() }
+}
 
-        // Bends are nodes of our own, because the crate does not say where it puts those that it makes.
-        let mut path = |&(upper, lower): &(usize, usize)| {
-            let first = nodes.len();
-            nodes.extend(
-                (layers[upper] + 1..layers[lower]).filter(|_| is_routed).map(|layer| Node { layer, ..Node::default() }),
-            );
-            [upper].into_iter().chain(first..nodes.len()).chain([lower]).collect_vec()
-        };
-        let paths = self.edges.iter().map(&mut path).collect_vec();
-        let parts = if is_routed { arrange(&mut nodes, &paths) } else { line_up(&mut nodes) };
-        let size = pack(&mut nodes, parts);
-
-        let centre = |node: &Node| (node.x, node.band.0.midpoint(node.band.1));
-        let route = |path: &Vec<usize>| {
-            let [first, last] = [path[0], path[path.len() - 1]].map(|end| &nodes[end]);
-            let gaps = path
-                .iter()
-                .tuple_windows()
-                .flat_map(|(&a, &b)| [(nodes[a].x, nodes[a].band.1), (nodes[b].x, nodes[b].band.0)]);
-            let (foot, head) =
-                ((first.x, centre(first).1 + first.size.1 / 2.0), (last.x, centre(last).1 - last.size.1 / 2.0));
-            [foot].into_iter().chain(gaps).chain([head]).collect()
-        };
-        let boxes = lines.into_iter().zip(&nodes).map(|(lines, node)| GroupBox {
-            centre: centre(node),
-            size: node.size,
-            lines,
-        });
-        Layout { size, routes: paths.iter().map(route).collect(), boxes: boxes.collect() }
+/// Each group lies just below its lowest parent, or if it has none, just above its highest child.
+fn layers(hierarchy: &Hierarchy) -> Vec<usize> {
+    let mut layers = vec![0; hierarchy.groups.len()];
+    hierarchy.edges.iter().for_each(|&(upper, lower)| layers[lower] = layers[lower].max(layers[upper] + 1));
+    for children in
+        hierarchy.edges.chunk_by(|a, b| a.0 == b.0).filter(|children| layers[children[0].0] == 0).collect_vec()
+    {
+        layers[children[0].0] = children.iter().map(|&(_, lower)| layers[lower] - 1).min().unwrap_or(0);
     }
-
-    /// Each group lies just below its lowest parent, or if it has none, just above its highest child.
-    fn layers(&self) -> Vec<usize> {
-        let mut layers = vec![0; self.groups.len()];
-        self.edges.iter().for_each(|&(upper, lower)| layers[lower] = layers[lower].max(layers[upper] + 1));
-        for children in
-            self.edges.chunk_by(|a, b| a.0 == b.0).filter(|children| layers[children[0].0] == 0).collect_vec()
-        {
-            layers[children[0].0] = children.iter().map(|&(_, lower)| layers[lower] - 1).min().unwrap_or(0);
-        }
-        layers
-    }
+    layers
 }
 
 fn label(group: &[usize], names: &[String]) -> Vec<String> {
@@ -190,7 +182,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::graph::Graph;
+    use crate::graph::{Draw, Graph};
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]

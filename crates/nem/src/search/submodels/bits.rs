@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::hint::black_box;
 
-use crate::likelihood::{Lanes, WIDTH};
+use crate::lanes::{Lanes, WIDTH};
 
 /// Words are counted four at a time.
 pub(super) type Quad = [u64; 4];

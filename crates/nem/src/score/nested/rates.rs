@@ -7,10 +7,11 @@ use std::iter::successors;
 use perturbine_runtime::Job;
 use rayon::prelude::*;
 
-use super::{Lanes, Ratios, WIDTH, for_each_column};
+use super::Ratios;
 use crate::Error;
-use crate::data::{Cells, Effects};
-use crate::graph::Graph;
+use crate::evidence::{Cells, Effects};
+use crate::graph::QuasiOrder;
+use crate::lanes::{Lanes, WIDTH, for_each_column};
 
 /// A larger β would let "expected" mean no more than "a little more often", which any two columns can fit. A larger α
 /// would explain away the gene at the top, which shows nearly every effect.
@@ -72,7 +73,7 @@ impl Rates {
     }
 
     /// The rates that best suit `graph`, by expectation maximisation from these.
-    pub(crate) fn fitted(mut self, job: Job, effects: &Effects, graph: &Graph, null: bool) -> Result<Self, Error> {
+    pub(crate) fn fitted(mut self, job: Job, effects: &Effects, graph: &QuasiOrder, null: bool) -> Result<Self, Error> {
         for _ in 0..30 {
             job.check()?;
             let next = self.step(effects, graph, null);
@@ -98,7 +99,7 @@ impl Rates {
         self.null_weight / (self.null_weight + self.alphas.len() as f64)
     }
 
-    fn step(&self, effects: &Effects, graph: &Graph, null: bool) -> Self {
+    fn step(&self, effects: &Effects, graph: &QuasiOrder, null: bool) -> Self {
         let ratios = Ratios::new(effects, Some(self), null);
         let (posteriors, blocks) = (ratios.posteriors(graph), ratios.blocks());
         let expected = expectations(&posteriors, graph);
@@ -190,7 +191,7 @@ fn totals(effects: &Effects, gene: usize, chance: f64, weight: impl Fn(usize) ->
 }
 
 /// The posterior probability that each effect is expected after each perturbation, column by column.
-pub(crate) fn expectations(posteriors: &[Lanes], graph: &Graph) -> Vec<Lanes> {
+pub(crate) fn expectations(posteriors: &[Lanes], graph: &QuasiOrder) -> Vec<Lanes> {
     let blocks = posteriors.len() / graph.nodes();
     let mut expected = vec![Lanes::ZERO; posteriors.len()];
     for_each_column(

@@ -3,27 +3,20 @@
 //! The one move takes a gene out and puts it back where it fits best. A chain builds a graph from the bottom up with
 //! that move, repeats it until nothing improves, and then keeps shaking out a few neighbouring genes at a time.
 
-mod order;
-mod placement;
-mod slot;
-
 use itertools::Itertools;
 use perturbine_runtime::{Job, Random};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use self::order::Order;
-use self::slot::Slot;
 use super::exhaustive;
+use super::mover::best_place;
 use crate::Error;
-use crate::graph::Graph;
-use crate::likelihood::{Lanes, Prior, Ratios};
+use crate::graph::{Draft, Placement, QuasiOrder};
+use crate::score::{Score, Slot};
 
 /// The most genes that one shake takes out.
 const SHAKE_SIZE: usize = 7;
-/// A chain's moves, times the cells of the data, at the default effort. It is a few seconds' work.
-const WORK: f64 = 1.5e9;
 
 /// How hard to search. Nothing here depends on the number of threads or on the clock.
 #[derive(Clone, Copy, Debug)]
@@ -43,127 +36,146 @@ impl Effort {
     }
 
     /// The most moves of a chain: never fewer than one for each gene.
-    fn moves(self, ratios: &Ratios) -> usize {
-        ((self.scale * WORK / (ratios.genes() * (ratios.effects() + 200)) as f64) as usize).max(ratios.genes())
+    fn moves(self, score: &impl Score) -> usize {
+        ((self.scale * score.affordable_moves()) as usize).max(score.genes())
     }
 
     /// Fruitless shakes in a row after which a chain stops. Tiny problems can afford more.
-    fn patience(self, ratios: &Ratios) -> usize {
-        (self.scale * (8 + ratios.genes()).max(100_000 / (ratios.genes() * (ratios.effects() + 200))) as f64).ceil()
-            as usize
+    fn patience(self, score: &impl Score) -> usize {
+        (self.scale * (8 + score.genes()).max(score.affordable_moves() as usize / 15_000) as f64).ceil() as usize
     }
 }
 
 /// The best graph found. One chain begins from `start`, if there is one.
-pub(crate) fn infer(
+pub(crate) fn search(
     job: Job,
-    ratios: &Ratios,
-    prior: &Prior,
+    score: &impl Score,
     effort: Effort,
-    start: Option<&Graph>,
-) -> Result<Graph, Error> {
-    if exhaustive::is_quick(ratios, effort.scale) {
-        return Ok(exhaustive::infer(job, ratios, prior)?.0);
+    start: Option<&QuasiOrder>,
+) -> Result<QuasiOrder, Error> {
+    if exhaustive::is_quick(score, effort.scale) {
+        return Ok(exhaustive::best(job, score)?.0);
     }
-    climb(job, ratios, prior, effort, start)
+    climb(job, score, effort, start)
 }
 
-fn climb(job: Job, ratios: &Ratios, prior: &Prior, effort: Effort, start: Option<&Graph>) -> Result<Graph, Error> {
-    let moves = effort.moves(ratios);
+fn climb(job: Job, score: &impl Score, effort: Effort, start: Option<&QuasiOrder>) -> Result<QuasiOrder, Error> {
+    let (moves, prior) = (effort.moves(score), score.prior());
     // Where a chain can afford few passes over the genes, a fresh one would not catch up with the start.
-    let is_large = moves < 10 * ratios.genes();
+    let is_large = moves < 10 * score.genes();
     let chains = if is_large { effort.chains.min(if start.is_some() { 1 } else { 2 }) } else { effort.chains };
     job.begin("searching", chains);
     let run = |index: usize| {
-        let mut chain = Chain::new(job.task(index), ratios, prior, moves);
+        let mut chain = Chain::new(job.task(index), score, score.slot(), moves);
         match start.filter(|_| index == 0) {
             Some(graph) => chain.adopt(graph),
             None => chain.build()?,
         }
         chain.polish()?;
-        if chain.wander(effort.patience(ratios))? {
+        if chain.wander(effort.patience(score))? {
             chain.polish()?;
         }
         job.advance()?;
-        Ok(chain.order.to_graph())
+        Ok(chain.state.draft.to_order())
     };
-    let found: Vec<Graph> = (0..chains).into_par_iter().with_max_len(1).map(run).collect::<Result<_, Error>>()?;
+    let found: Vec<_> = (0..chains).into_par_iter().with_max_len(1).map(run).collect::<Result<_, Error>>()?;
     // The required relations alone break no rule, so the winner never does.
-    let scored =
-        found.into_iter().chain([prior.required().clone()]).map(|graph| (ratios.fit(&graph) + prior.of(&graph), graph));
+    let scored = found.into_iter().chain([prior.required().clone()]).map(|graph| (score.of(&graph), graph));
     Ok(scored
         .reduce(|best, next| if next.0 > best.0 + prior.rounding { next } else { best })
         .expect("there are graphs")
         .1)
 }
 
-struct Chain<'a> {
+struct Chain<'a, S: Score, T> {
     job: Job<'a>,
     random: Random,
-    ratios: &'a Ratios,
-    prior: &'a Prior,
+    score: &'a S,
+    slot: T,
     /// The genes that may have relations.
     movable: Vec<usize>,
-    order: Order<'a>,
-    score: f64,
-    slot: Slot<'a>,
+    state: State<S::Memory>,
     moves_left: usize,
 }
 
-impl<'a> Chain<'a> {
-    fn new(job: Job<'a>, ratios: &'a Ratios, prior: &'a Prior, moves_left: usize) -> Self {
-        let movable = (0..ratios.genes()).filter(|&gene| !prior.isolates(gene)).collect();
-        let order = Order::new(ratios, &Graph::from_fn(ratios.genes(), |_, _| false));
-        Self {
-            job,
-            random: job.random(),
-            ratios,
-            prior,
-            movable,
-            order,
-            score: 0.0,
-            slot: Slot::new(ratios, prior),
-            moves_left,
-        }
+/// Where a chain is.
+#[derive(Clone)]
+struct State<Memory> {
+    draft: Draft,
+    memory: Memory,
+    /// As of the last time that every gene was in.
+    value: f64,
+}
+
+impl<Memory> State<Memory> {
+    fn new(score: &impl Score<Memory = Memory>, order: &QuasiOrder) -> Self {
+        let memory = score.remember(order);
+        Self { draft: Draft::new(order), value: score.recall(&memory) + score.prior().of(order.rows()), memory }
+    }
+}
+
+impl<'a, S: Score, T: Slot<S::Memory>> Chain<'a, S, T> {
+    fn new(job: Job<'a>, score: &'a S, slot: T, moves_left: usize) -> Self {
+        let movable = (0..score.genes()).filter(|&gene| !score.prior().isolates(gene)).collect();
+        let state = State::new(score, &QuasiOrder::unrelated(score.genes()));
+        Self { job, random: job.random(), score, slot, movable, state, moves_left }
     }
 
-    fn adopt(&mut self, graph: &Graph) {
-        self.order = Order::new(self.ratios, graph);
+    fn adopt(&mut self, order: &QuasiOrder) {
+        self.state = State::new(self.score, order);
+    }
+
+    fn value(&self) -> f64 {
+        self.score.recall(&self.state.memory) + self.score.prior().of(self.state.draft.rows())
+    }
+
+    fn detach(&mut self, block: &[usize]) -> Placement {
+        let placement = self.state.draft.detach(block);
+        self.score.update(&mut self.state.memory, block, &placement, false);
+        placement
+    }
+
+    fn attach(&mut self, block: &[usize], placement: &Placement) {
+        self.state.draft.attach(block, placement);
+        self.score.update(&mut self.state.memory, block, placement, true);
+    }
+
+    /// Puts `block`, which is out, where it fits best.
+    fn insert(&mut self, block: &[usize], current: Option<&Placement>) -> Placement {
+        let State { draft, memory, .. } = &self.state;
+        let placement = best_place((&mut self.slot, self.score.prior()), (draft, memory), block, current);
+        self.attach(block, &placement);
+        placement
     }
 
     /// Inserts the genes in rough order of their number of effects. Upstream genes have more, so at each step the
     /// genes that are in explain their own effects fully, and the newcomer mostly has to choose its descendants.
     fn build(&mut self) -> Result<(), Error> {
         let mut genes = self.movable.clone();
-        genes.sort_by_cached_key(|&gene| {
-            let evidence = self.ratios.column(gene).iter().fold(Lanes::ZERO, |sum, &r| sum + r.max(Lanes::ZERO)).sum();
-            (evidence * self.random.random_range(0.97..1.03)).to_bits()
-        });
+        genes.sort_by_cached_key(|&gene| (self.score.breadth(gene) * self.random.random_range(0.97..1.03)).to_bits());
         self.rebuild(&genes)
     }
 
     /// Takes the genes out, and inserts them one by one.
     fn rebuild(&mut self, genes: &[usize]) -> Result<(), Error> {
-        genes.iter().for_each(|&gene| _ = self.order.detach(&[gene]));
+        genes.iter().for_each(|&gene| _ = self.detach(&[gene]));
         for &gene in genes {
             self.job.check()?;
-            let placement = self.slot.best(&self.order, &[gene], None);
-            self.order.attach(&[gene], &placement);
+            self.insert(&[gene], None);
         }
         Ok(())
     }
 
     /// Moves each gene, and each group as a whole, until none finds a better place.
     fn polish(&mut self) -> Result<(), Error> {
-        self.adopt(&self.order.to_graph());
-        self.score = self.order.score(self.prior);
+        self.adopt(&self.state.draft.to_order());
         let mut genes = self.movable.clone();
         genes.shuffle(&mut self.random);
         self.settle(&genes, None)
     }
 
     /// Moves `genes` in turn until none moves, or the graph is back at one that is known to be `settled`.
-    fn settle(&mut self, genes: &[usize], settled: Option<&Order>) -> Result<(), Error> {
+    fn settle(&mut self, genes: &[usize], settled: Option<&Draft>) -> Result<(), Error> {
         let mut unmoved = 0;
         for &gene in genes.iter().cycle() {
             if unmoved == genes.len() || self.moves_left == 0 {
@@ -171,10 +183,12 @@ impl<'a> Chain<'a> {
             }
             self.job.check()?;
             self.moves_left -= 1;
-            let group = self.order.group(gene).collect_vec();
+            let group = self.state.draft.group(gene).collect_vec();
             let moved = self.improve(&[gene]) || (group.len() > 1 && group[0] == gene && self.improve(&group));
             unmoved = if moved { 0 } else { unmoved + 1 };
-            if moved && settled.is_some_and(|settled| !genes.iter().any(|&gene| self.order.differs(settled, gene))) {
+            if moved
+                && settled.is_some_and(|settled| !genes.iter().any(|&gene| self.state.draft.differs(settled, gene)))
+            {
                 break;
             }
         }
@@ -183,55 +197,54 @@ impl<'a> Chain<'a> {
 
     /// Moves a gene or a group if that raises the exact score.
     fn improve(&mut self, block: &[usize]) -> bool {
-        let old = self.order.detach(block);
-        let new = self.slot.best(&self.order, block, Some(&old));
-        self.order.attach(block, &new);
-        if new == old {
+        let old = self.detach(block);
+        if self.insert(block, Some(&old)) == old {
             return false;
         }
-        let score = self.order.score(self.prior);
-        let is_better = score > self.score + self.prior.rounding;
+        let value = self.value();
+        let is_better = value > self.state.value + self.score.prior().rounding;
         if is_better {
-            self.score = score;
+            self.state.value = value;
         } else {
-            self.order.detach(block);
-            self.order.attach(block, &old);
+            self.detach(block);
+            self.attach(block, &old);
         }
         is_better
     }
 
     /// Shakes until `patience` shakes in a row gain nothing. Returns whether any did.
     fn wander(&mut self, patience: usize) -> Result<bool, Error> {
-        let (start, mut waited) = (self.score, 0);
+        let (start, mut waited) = (self.state.value, 0);
         while waited < patience && self.moves_left > 0 && self.movable.len() > 1 {
             waited = if self.shake()? { 0 } else { waited + 1 };
         }
-        Ok(self.score > start)
+        Ok(self.state.value > start)
     }
 
     /// Rebuilds a few genes that lie close together, and lets all whose relations changed settle. Keeps the result, and
     /// returns true, if it is better.
     fn shake(&mut self) -> Result<bool, Error> {
-        let (before, score) = (self.order.clone(), self.score);
+        let before = self.state.clone();
         let centre = self.movable[self.random.random_range(..self.movable.len())];
         let mut genes = self.movable.clone();
         genes.sort_by_cached_key(|&gene| {
-            (before.distance(centre, gene) as f64 * self.random.random_range(0.2..1.0)).to_bits()
+            (before.draft.distance(centre, gene) as f64 * self.random.random_range(0.2..1.0)).to_bits()
         });
         genes.truncate(self.random.random_range(2..=SHAKE_SIZE));
         genes.shuffle(&mut self.random);
         self.rebuild(&genes)?;
         self.moves_left = self.moves_left.saturating_sub(genes.len());
 
-        let mut touched = self.movable.iter().copied().filter(|&gene| self.order.differs(&before, gene)).collect_vec();
+        let mut touched =
+            self.movable.iter().copied().filter(|&gene| self.state.draft.differs(&before.draft, gene)).collect_vec();
         if !touched.is_empty() {
             touched.shuffle(&mut self.random);
-            self.score = self.order.score(self.prior);
-            self.settle(&touched, Some(&before))?;
+            self.state.value = self.value();
+            self.settle(&touched, Some(&before.draft))?;
         }
-        let is_better = self.score > score + self.prior.rounding;
+        let is_better = self.state.value > before.value + self.score.prior().rounding;
         if !is_better {
-            (self.order, self.score) = (before, score);
+            self.state = before;
         }
         Ok(is_better)
     }
@@ -242,8 +255,10 @@ mod tests {
     use perturbine_runtime::Runtime;
 
     use super::*;
+    use crate::score::Knowledge;
+    use crate::score::nested::{Nested, Ratios};
 
-    /// Pure noise has the most local optima. `infer` must be exact on so few genes, and the local search nearly so.
+    /// Pure noise has the most local optima. `search` must be exact on so few genes, and the local search nearly so.
     #[test]
     fn equals_exhaustive_on_small_random_data() {
         let trial = |job: Job, case: usize| {
@@ -251,10 +266,10 @@ mod tests {
             let ratios = Ratios::from_fn(1 + case % 31, genes, case.is_multiple_of(2), |_, _| {
                 scale * random.random_range(-3.0..3.0)
             });
-            let prior = Prior::flat(&ratios, genes);
-            let best = exhaustive::infer(job, &ratios, &prior)?.0;
-            assert_eq!(infer(job, &ratios, &prior, Effort::full(1.0), None)?, best);
-            let climbed = climb(job, &ratios, &prior, Effort::full(1.0), None)?;
+            let score = Nested::new(&ratios, &Knowledge::none(genes), 0.0);
+            let best = exhaustive::best(job, &score)?.0;
+            assert_eq!(search(job, &score, Effort::full(1.0), None)?, best);
+            let climbed = climb(job, &score, Effort::full(1.0), None)?;
             assert_eq!(climbed.closure(), climbed);
             Ok::<_, Error>(usize::from(ratios.fit(&climbed) < ratios.fit(&best) - 1e-8))
         };

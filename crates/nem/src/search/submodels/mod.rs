@@ -16,7 +16,8 @@ use self::patterns::Patterns;
 use self::votes::{Votes, ballot};
 use super::exhaustive;
 use super::quasi_orders::QuasiOrders;
-use crate::likelihood::{Prior, Ratios};
+use crate::score::nested::{Nested, Ratios};
+use crate::score::{Knowledge, Prior};
 use crate::{Effects, Error};
 
 /// For each ordered pair, row by row, the share of its sub-models of `size` genes that choose it.
@@ -55,7 +56,7 @@ struct SubModels<'a> {
 impl<'a> SubModels<'a> {
     fn new(effects: &Effects, ratios: &'a Ratios, size: usize) -> Self {
         let shown = |gene| (0..ratios.effects()).filter(|&effect| effects.sightings(effect, gene) > 0).collect();
-        let prior = Prior::flat(ratios, size);
+        let prior = Prior::new(Knowledge::none(size), 0.0, ratios.mass(), ratios.effects());
         Self { ratios, shown: (0..ratios.genes()).map(shown).collect(), orders: QuasiOrders::new(size), prior, size }
     }
 
@@ -77,7 +78,10 @@ impl<'a> SubModels<'a> {
         let mut shown = FixedBitSet::new();
         members.iter().for_each(|&gene| shown.union_with(&self.shown[gene]));
         let ratios = self.ratios.submatrix(&shown.ones().collect::<Vec<_>>(), members);
-        Ok(ballot(&exhaustive::shared_by_winners(job, &self.orders, &ratios, &self.prior)?[..self.size]))
+        Ok(ballot(
+            &exhaustive::shared_by_winners(job, &self.orders, &Nested::with_prior(&ratios, self.prior.clone()))?
+                [..self.size],
+        ))
     }
 }
 
@@ -90,8 +94,8 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::infer::quasi_orders::Sets;
-    use crate::likelihood::Rates;
+    use crate::score::nested::Rates;
+    use crate::search::quasi_orders::Sets;
     use crate::{Data, EffectsBuilder};
 
     /// The sub-model's vote, straight from the formula.

@@ -3,8 +3,6 @@
 //! A quasi-order is written as the set of genes at or above each gene. Such sets are transitive exactly when every
 //! two of them agree: if t is above s, then all that is above t is above s.
 
-use crate::graph::Graph;
-
 /// The most genes whose sets of sets fit in 128 bits.
 pub(crate) const MAX_GENES: usize = 7;
 
@@ -74,19 +72,16 @@ impl QuasiOrders {
     }
 }
 
-pub(super) fn to_graph(sets: &[u8]) -> Graph {
-    Graph::from_fn(sets.len(), |upper, lower| sets[lower] >> upper & 1 == 1)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::graph::QuasiOrder;
 
     #[test]
     fn the_counts_are_the_known_ones_and_every_graph_is_closed() {
         let all = |genes| QuasiOrders::new(genes).prefixes(genes);
         assert_eq!([1, 2, 3, 4, 5, 6].map(|genes| all(genes).len()), [1, 4, 29, 355, 6942, 209_527]);
-        assert!(all(4).iter().map(|sets| to_graph(&sets[..4])).all(|graph| graph.closure() == graph));
+        assert!(all(4).iter().map(|sets| QuasiOrder::from_sets(&sets[..4])).all(|graph| graph.closure() == graph));
     }
 
     #[test]
