@@ -21,6 +21,8 @@ pub enum Error {
     Belief { upstream: String, downstream: String, cause: &'static str },
     #[error("{gene} has two rows for {perturbation}; keep one for each pair")]
     RepeatedRow { gene: String, perturbation: String },
+    #[error("{option} does not suit {data}; leave it out, or set the option data to binary for calls")]
+    NotBinary { option: &'static str, data: crate::Data },
     #[error("{0}")]
     Usage(&'static str),
     #[error(transparent)]

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use perturbine_runtime::{BadSize, Runtime};
+use perturbine_runtime::{BadSize, Job, Runtime};
 
 use crate::graph::Graph;
-use crate::infer::{confidence, fit};
+use crate::infer::{confidence, fit, signed};
 use crate::score::nested::{Rates, Ratios};
+use crate::search::Effort;
 use crate::{Data, Effects, Error, GraphScore, Inference, Options};
 
 /// Infers the hierarchy of the perturbed genes.
@@ -31,12 +32,24 @@ pub fn nem(effects: &Effects, options: &Options, runtime: &Runtime) -> Result<In
     options.check(effects)?;
     let used = &*common_effects(effects, options)?;
     runtime.run(|job| {
-        let (model, found) = fit::fit(job, used, options)?;
-        let support = (options.bootstrap > 0).then(|| confidence::bootstrap(job, used, &model)).transpose()?;
-        let sensitivity =
-            options.sensitivity.then(|| confidence::sensitivity(job, used, &model, &found.graph)).transpose()?;
-        let mut inference = Inference::new(used, effects.effects().len(), &model, found);
-        (inference.support, inference.sensitivity) = (support, sensitivity.unwrap_or_default());
+        let mut sensitivity = Vec::new();
+        let (findings, support) = if used.data().is_signed() {
+            let fitted = signed::Fitted::new(job, used, options)?;
+            let found = fitted.find(job, options.method, Effort::full(options.effort))?;
+            let again = |job: Job, drawn: &Effects, effort| {
+                signed::Fitted::new(job, drawn, options)?.find(job, options.method, effort)
+            };
+            (fitted.findings(found), confidence::bootstrap(job, used, options, again)?)
+        } else {
+            let (model, found) = fit::fit(job, used, options)?;
+            if options.sensitivity {
+                sensitivity = confidence::sensitivity(job, used, &model, &found.graph)?;
+            }
+            let again = |job: Job, drawn: &Effects, effort| model.find(job, drawn, effort, None);
+            (model.findings(used, found), confidence::bootstrap(job, used, options, again)?)
+        };
+        let mut inference = Inference::new(used, effects.effects().len(), options, findings);
+        (inference.support, inference.sensitivity) = (support, sensitivity);
         Ok(inference)
     })
 }
@@ -53,6 +66,10 @@ pub fn score(effects: &Effects, graph: &Graph, options: &Options, runtime: &Runt
     let (effects, graph) = (&*common_effects(effects, options)?, graph.closure());
     runtime.run(|job| {
         let rates = match options.given_rates(effects)? {
+            None if effects.data().is_signed() => {
+                let log_likelihood = signed::Fitted::new(job, effects, options)?.log_odds(&graph);
+                return Ok(GraphScore { log_likelihood, alpha: None, beta: None, graph });
+            }
             None if effects.data() == Data::Binary => {
                 Some(Rates::hopeful(effects).fitted(job, effects, &graph, options.null)?)
             }
@@ -71,6 +88,9 @@ pub fn score(effects: &Effects, graph: &Graph, options: &Options, runtime: &Runt
 fn common_effects<'a>(effects: &'a Effects, options: &Options) -> Result<Cow<'a, Effects>, Error> {
     if options.min_experiments == 0 {
         return Ok(Cow::Borrowed(effects));
+    }
+    if effects.data().is_signed() {
+        return Err(Error::NotBinary { option: "min_experiments", data: effects.data() });
     }
     let sightings = |effect| (0..effects.genes().len()).map(|gene| effects.sightings(effect, gene)).sum::<usize>();
     let kept =

@@ -53,6 +53,11 @@ impl Lanes {
         Self::ONE.zip(self, |one, x| one / x)
     }
 
+    #[inline(always)]
+    pub(crate) fn sqrt(self) -> Self {
+        self.zip(self, |x, _| x.sqrt())
+    }
+
     /// Before a reduction across lanes, this makes the compiler keep the loop that led here in whole vectors.
     #[inline(always)]
     pub(crate) fn whole(self) -> Self {

@@ -9,6 +9,7 @@ pub mod graph;
 mod infer;
 mod inference;
 mod lanes;
+mod modules;
 mod options;
 mod result;
 mod score;
@@ -21,6 +22,7 @@ pub use evidence::{
     MAX_PERTURBATIONS, Measurements, discretise,
 };
 pub use inference::{nem, score};
+pub use modules::Module;
 pub use options::{Belief, Method, Options};
-pub use result::{Account, Attachment, GraphScore, Inference, Perturbation, Sensitivity};
+pub use result::{Account, Attachment, Comparison, GraphScore, Inference, Perturbation, Sensitivity, Verdict};
 pub use simulate::{Design, Simulation, simulate};

@@ -26,7 +26,7 @@ pub enum Method {
 }
 
 impl Method {
-    /// The most perturbations that the method takes.
+    /// The most perturbations that the method takes of data without signs.
     pub fn limit(self) -> usize {
         match self {
             Self::Exhaustive => exhaustive::MAX_GENES,
@@ -35,9 +35,9 @@ impl Method {
         }
     }
 
-    /// Fails if there are more perturbed `genes` than [`Self::limit`].
-    pub fn check(self, genes: usize) -> Result<(), Error> {
-        let limit = self.limit();
+    /// Fails if there are more perturbed `genes` than the method takes of such `data`.
+    pub fn check(self, data: Data, genes: usize) -> Result<(), Error> {
+        let limit = if data.is_signed() && self == Self::Search { MAX_PERTURBATIONS } else { self.limit() };
         if genes <= limit { Ok(()) } else { Err(Error::TooManyForMethod { method: self, genes, limit }) }
     }
 }
@@ -108,13 +108,17 @@ impl Default for Options {
 
 impl Options {
     pub(crate) fn check(&self, effects: &Effects) -> Result<(), Error> {
-        self.method.check(effects.genes().len())?;
+        self.method.check(effects.data(), effects.genes().len())?;
         BadOption::unless((0.0..1.0).contains(&self.threshold), "threshold", self.threshold, "at least 0 and below 1")?;
         BadOption::unless(self.effort > 0.0 && self.effort <= 1e6, "effort", self.effort, "above 0 and at most 1e6")?;
         BadOption::unless(self.bootstrap <= 1_000_000, "bootstrap", self.bootstrap, "at most 1e6")?;
         if self.sensitivity && effects.data() != Data::Binary {
-            return Err(Error::Usage("sensitivity varies alpha and beta, which apply to binary data only"));
+            return Err(Error::NotBinary { option: "sensitivity", data: effects.data() });
         }
+        if self.method == Method::Triples && effects.data().is_signed() {
+            return Err(Error::NotBinary { option: "the method triples", data: effects.data() });
+        }
+        self.given_rates(effects)?;
         if !self.prior.is_empty() && matches!(self.method, Method::Pairwise | Method::Triples) {
             return Err(Error::Usage("a prior needs the method search or exhaustive"));
         }
@@ -130,7 +134,7 @@ impl Options {
             }
             (_, None, None) => Ok(None),
             (Data::Binary, ..) => Err(Error::Usage("give both alpha and beta, or neither to have them estimated")),
-            _ => Err(Error::Usage("alpha and beta apply to binary data only")),
+            (data, ..) => Err(Error::NotBinary { option: "giving alpha or beta", data }),
         }
     }
 }

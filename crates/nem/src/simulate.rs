@@ -4,19 +4,23 @@ use itertools::Itertools;
 use perturbine_runtime::{BadOption, BadSize, Job, Random, Runtime};
 use rand::RngExt;
 use rand::seq::SliceRandom;
+use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
 use crate::graph::QuasiOrder;
-use crate::{Error, MAX_CELLS, MAX_PERTURBATIONS, Measurements};
+use crate::{Data, Error, MAX_CELLS, MAX_PERTURBATIONS, Measurements};
 
 /// What to simulate.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Design {
+    /// `binary`, or `z-scores` or `log-fold-changes`, which the error rates do not concern.
+    pub data: Data,
     /// The number of perturbed genes.
     pub genes: usize,
     /// The number of effects, each attached to a random gene. Unless given, twice the number of genes.
+    /// Of signed data, by default 200 for each gene, three quarters respond to nothing.
     pub effects: Option<usize>,
     /// Experiments on each gene.
     pub replicates: usize,
@@ -32,7 +36,16 @@ pub struct Design {
 
 impl Default for Design {
     fn default() -> Self {
-        Self { genes: 8, effects: None, replicates: 3, alpha: 0.05, beta: 0.1, density: 0.5, acyclic: false }
+        Self {
+            data: Data::Binary,
+            genes: 8,
+            effects: None,
+            replicates: 3,
+            alpha: 0.05,
+            beta: 0.1,
+            density: 0.5,
+            acyclic: false,
+        }
     }
 }
 
@@ -40,12 +53,14 @@ impl Default for Design {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Simulation {
-    /// The binary data.
+    /// The data.
     pub effects: Measurements,
     /// The perturbed genes.
     pub genes: Vec<String>,
     /// The closed graph that made the data.
     pub truth: QuasiOrder,
+    /// For signed data, whether each gene's response is turned over. Two related genes oppose if just one's is.
+    pub inverted: Vec<bool>,
     /// What was simulated.
     pub design: Design,
 }
@@ -55,7 +70,7 @@ pub struct Simulation {
 /// # Errors
 /// If a setting is out of range.
 pub fn simulate(design: &Design, runtime: &Runtime) -> Result<Simulation, Error> {
-    let rows = design.effects.unwrap_or(design.genes.saturating_mul(2));
+    let rows = design.effects.unwrap_or(design.genes.saturating_mul(if design.data.is_signed() { 200 } else { 2 }));
     design.check(rows)?;
     runtime.run(|job| {
         let mut random = job.random();
@@ -63,17 +78,34 @@ pub fn simulate(design: &Design, runtime: &Runtime) -> Result<Simulation, Error>
         let genes = numbered("S", design.genes).collect_vec();
         let columns = (0..design.genes).flat_map(|gene| std::iter::repeat_n(gene, design.replicates)).collect_vec();
         let mut effects = Measurements::new(columns.iter().map(|&gene| &genes[gene]));
+        let (group_of, is_signed) = (truth.hierarchy().group_of, design.data.is_signed());
+        // Knock-downs differ fourfold in strength, and a quarter of the groups repress.
+        let mut draw = |_| (2f64.powf(random.random_range(-1.0..1.0)), random.random_bool(0.25));
+        let traits = (0..if is_signed { design.genes } else { 0 }).map(&mut draw).collect_vec();
+        let inverted = (0..traits.len()).map(|gene| traits[group_of[gene]].1).collect_vec();
         for effect in numbered("E", rows) {
             job.check()?;
             let home = random.random_range(..design.genes);
-            let chance = |gene| if truth.contains(gene, home) { 1.0 - design.beta } else { design.alpha };
-            effects.push(
-                &effect,
-                &columns.iter().map(|&gene| f64::from(random.random_bool(chance(gene)))).collect_vec(),
-            )?;
+            let size = if is_signed { effect_size(&mut random) } else { 0.0 };
+            let value = |&gene: &usize| match (is_signed, truth.contains(gene, home)) {
+                (false, shows) => f64::from(random.random_bool(if shows { 1.0 - design.beta } else { design.alpha })),
+                (true, shows) => {
+                    let change = f64::from(shows) * size * traits[gene].0 * if inverted[gene] { -1.0 } else { 1.0 };
+                    let [scatter, noise]: [f64; 2] = [(); 2].map(|()| random.sample(StandardNormal));
+                    let unit = if design.data == Data::ZScores { 1.0 } else { 0.2 };
+                    ((change * (1.0 + 0.25 * scatter) + noise) * unit * 1e3).round() / 1e3
+                }
+            };
+            effects.push(&effect, &columns.iter().map(value).collect_vec())?;
         }
-        Ok(Simulation { effects, genes, truth, design: design.clone() })
+        Ok(Simulation { effects, genes, truth, inverted, design: design.clone() })
     })
+}
+
+/// In standard errors: mostly 0, and otherwise about 4 in either direction.
+fn effect_size(random: &mut Random) -> f64 {
+    let size = 4.0 * (0.5 * random.sample::<f64, _>(StandardNormal)).exp();
+    [size, -size, 0.0][random.random_range(..8usize).min(2)]
 }
 
 fn random_order(job: Job, design: &Design, random: &mut Random) -> Result<QuasiOrder, Error> {
@@ -98,6 +130,8 @@ fn numbered(prefix: &str, count: usize) -> impl Iterator<Item = String> {
 
 impl Design {
     fn check(&self, effects: usize) -> Result<(), Error> {
+        let is_made = !matches!(self.data, Data::LogOdds | Data::PValues);
+        BadOption::unless(is_made, "data", self.data, "binary, z-scores or log-fold-changes")?;
         for (name, count) in [("genes", self.genes), ("effects", effects), ("replicates", self.replicates)] {
             BadOption::unless(count > 0, name, count, "at least 1")?;
         }

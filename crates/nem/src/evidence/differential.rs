@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use perturbine_runtime::{BadOption, BadSize};
 use serde::{Deserialize, Serialize};
+use statrs::function::erf::erfc_inv;
 
 use super::{Data, Effects, EffectsBuilder, MAX_CELLS, MAX_PERTURBATIONS};
 use crate::{Error, Method};
@@ -42,24 +43,51 @@ impl Default for DataOptions {
 /// Collects a row for each perturbation and gene, in any order.
 ///
 /// A pair without a row is a missing value. But if no p-value is above one half, the table has been filtered down to
-/// its significant rows, and such a pair is no effect.
+/// its significant rows, and such a pair is only known to be smaller than those.
+///
+/// A z-score is the normal quantile of the p-value, with the sign of the fold change.
 #[derive(Clone, Debug)]
 pub struct DifferentialBuilder {
     options: DataOptions,
     perturbations: IndexSet<Box<str>, foldhash::fast::RandomState>,
     genes: IndexSet<Box<str>, foldhash::fast::RandomState>,
-    /// Gene, perturbation and value.
-    cells: Vec<(u32, u32, f64)>,
-    largest_p: f64,
+    cells: Vec<Cell>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Cell {
+    row: u32,
+    column: u32,
+    change: f64,
+    p_value: f64,
 }
 
 impl DifferentialBuilder {
     /// The places of the perturbation, gene, log fold change and p-value in a header, or `None` if it is not that of
-    /// a long table. Thresholds prefer an adjusted p-value, and a mixture a raw one.
+    /// a long table. Thresholds prefer an adjusted p-value, and all else a raw one.
     ///
     /// # Errors
     /// If it is a long table, but has no column for the perturbation or none for the gene.
     pub fn find_columns<S: AsRef<str>>(header: &[S], data: Data) -> Result<Option<[usize; 4]>, Error> {
+        let Some(([change, p_value], named, gene, taken)) = Self::find_named(header, data) else { return Ok(None) };
+        let perturbation = named.unwrap_or(usize::from(gene == Some(0)));
+        let gene = gene.unwrap_or(usize::from(perturbation == 0));
+        if taken.iter().any(|&at| at == perturbation || at == gene) {
+            return Err(Error::Usage("a table of differential expression needs the columns perturbation and gene"));
+        }
+        Ok(Some([perturbation, gene, change, p_value]))
+    }
+
+    /// The places of the gene, log fold change and p-value in the header of one perturbation's results.
+    pub fn find_columns_of_one<S: AsRef<str>>(header: &[S], data: Data) -> Option<[usize; 3]> {
+        Self::find_named(header, data).map(|([change, p_value], _, gene, _)| [gene.unwrap_or(0), change, p_value])
+    }
+
+    #[allow(clippy::type_complexity)]
+    fn find_named<S: AsRef<str>>(
+        header: &[S],
+        data: Data,
+    ) -> Option<([usize; 2], Option<usize>, Option<usize>, Vec<usize>)> {
         let plain = header
             .iter()
             .map(|name| name.as_ref().to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""))
@@ -67,17 +95,12 @@ impl DifferentialBuilder {
         let find = |names: &[&str]| names.iter().find_map(|name| plain.iter().position(|column| column == name));
         let (raw, adjusted) = (find(&RAW_P), find(&ADJUSTED_P));
         let p_value = if data == Data::Binary { adjusted.or(raw) } else { raw.or(adjusted) };
-        let (Some(change), Some(p_value)) = (find(&FOLD_CHANGES), p_value) else { return Ok(None) };
-        let (named, gene) = (find(&PERTURBATIONS), find(&GENES));
-        let perturbation = named.unwrap_or(usize::from(gene == Some(0)));
-        let gene = gene.unwrap_or(usize::from(perturbation == 0));
-        if [Some(change), raw, adjusted, find(&LEVELS)].iter().flatten().any(|&at| at == perturbation || at == gene) {
-            return Err(Error::Usage("a table of differential expression needs the columns perturbation and gene"));
-        }
-        Ok(Some([perturbation, gene, change, p_value]))
+        let change = find(&FOLD_CHANGES)?;
+        let taken = [Some(change), raw, adjusted, find(&LEVELS)].into_iter().flatten().collect();
+        Some(([change, p_value?], find(&PERTURBATIONS), find(&GENES), taken))
     }
 
-    /// Starts a table that becomes binary by the thresholds, or stays continuous as p-values.
+    /// Starts a table that becomes the kind of data that `options` names.
     ///
     /// # Errors
     /// If a threshold is out of range, or log odds are asked for.
@@ -87,7 +110,7 @@ impl DifferentialBuilder {
             data != Data::LogOdds,
             "data",
             data,
-            "binary or p-values for a table of differential expression",
+            "any but log-odds for a table of differential expression",
         )?;
         BadOption::unless(p > 0.0 && p <= 1.0, "max_p_value", p, "above 0 and at most 1")?;
         BadOption::unless(
@@ -96,8 +119,8 @@ impl DifferentialBuilder {
             change,
             "finite and not negative",
         )?;
-        let (perturbations, genes, cells, largest_p) = Default::default();
-        Ok(Self { options: options.clone(), perturbations, genes, cells, largest_p })
+        let (perturbations, genes, cells) = Default::default();
+        Ok(Self { options: options.clone(), perturbations, genes, cells })
     }
 
     /// Adds a row, in which NaN is a missing value.
@@ -122,15 +145,7 @@ impl DifferentialBuilder {
             (self.genes.len() * self.perturbations.len()).max(self.cells.len()),
             MAX_CELLS,
         )?;
-        let value = match self.options.data {
-            Data::Binary if p_value.is_nan() || log_fold_change.is_nan() => f64::NAN,
-            Data::Binary => f64::from(
-                p_value <= self.options.max_p_value && log_fold_change.abs() >= self.options.min_log_fold_change,
-            ),
-            _ => p_value,
-        };
-        self.cells.push((row as u32, column as u32, value));
-        self.largest_p = self.largest_p.max(p_value);
+        self.cells.push(Cell { row: row as u32, column: column as u32, change: log_fold_change, p_value });
         Ok(())
     }
 
@@ -139,32 +154,54 @@ impl DifferentialBuilder {
     /// # Errors
     /// If there are no rows, a pair has two, or a filtered table is to stay continuous.
     pub fn finish(mut self) -> Result<Effects, Error> {
-        self.cells.sort_unstable_by_key(|&(row, column, _)| (row, column));
-        if let Some((cell, _)) = self.cells.iter().tuple_windows().find(|(a, b)| (a.0, a.1) == (b.0, b.1)) {
+        self.cells.sort_unstable_by_key(|cell| (cell.row, cell.column));
+        if let Some((cell, _)) = self.cells.iter().tuple_windows().find(|(a, b)| (a.row, a.column) == (b.row, b.column))
+        {
             let (gene, perturbation) =
-                (self.genes[cell.0 as usize].to_string(), self.perturbations[cell.1 as usize].to_string());
+                (self.genes[cell.row as usize].to_string(), self.perturbations[cell.column as usize].to_string());
             return Err(Error::RepeatedRow { gene, perturbation });
         }
-        let absent = match self.largest_p <= 0.5 && self.cells.len() < self.genes.len() * self.perturbations.len() {
-            true if self.options.data == Data::Binary => 0.0,
-            true => {
-                return Err(Error::Usage(
-                    "this table lists only significant rows, but a mixture needs all the p-values",
-                ));
-            }
-            false => f64::NAN,
-        };
+        let is_filtered = self.cells.len() < self.genes.len() * self.perturbations.len() && self.count(0.5, 1.0) == 0;
+        let data = self.resolve(is_filtered);
+        if is_filtered && data == Data::PValues {
+            return Err(Error::Usage("this table lists only significant rows, but a mixture needs all the p-values"));
+        }
+        let absent = if is_filtered { 0.0 } else { f64::NAN };
         let order = (0..self.perturbations.len()).sorted_by_key(|&column| &self.perturbations[column]).collect_vec();
-        let mut builder = EffectsBuilder::new(
-            self.options.data,
-            &order.iter().map(|&column| &self.perturbations[column]).collect_vec(),
-        )?;
-        for cells in self.cells.chunk_by(|a, b| a.0 == b.0) {
+        let mut builder =
+            EffectsBuilder::new(data, &order.iter().map(|&column| &self.perturbations[column]).collect_vec())?;
+        for cells in self.cells.chunk_by(|a, b| a.row == b.row) {
             let mut row = vec![absent; order.len()];
-            cells.iter().for_each(|&(_, column, value)| row[column as usize] = value);
-            builder.push(&self.genes[cells[0].0 as usize], &order.iter().map(|&column| row[column]).collect_vec())?;
+            cells.iter().for_each(|cell| row[cell.column as usize] = self.value(cell, data));
+            builder.push(&self.genes[cells[0].row as usize], &order.iter().map(|&column| row[column]).collect_vec())?;
         }
         builder.finish()
+    }
+
+    /// The p-values above `low` and at most `high`.
+    fn count(&self, low: f64, high: f64) -> usize {
+        self.cells.iter().filter(|cell| cell.p_value > low && cell.p_value <= high).count()
+    }
+
+    /// Adjusted p-values crowd towards 1, and then say less of an effect's size than its fold change does.
+    fn resolve(&self, is_filtered: bool) -> Data {
+        match self.options.data {
+            Data::Auto if !self.cells.iter().any(|cell| cell.change < 0.0) => Data::Binary,
+            Data::Auto if !is_filtered && 2 * self.count(0.1, 0.5) < self.count(0.6, 1.0) => Data::LogFoldChanges,
+            Data::Auto => Data::ZScores,
+            data => data,
+        }
+    }
+
+    fn value(&self, &Cell { change, p_value, .. }: &Cell, data: Data) -> f64 {
+        let DataOptions { max_p_value, min_log_fold_change, .. } = self.options;
+        match data {
+            Data::PValues => p_value,
+            Data::LogFoldChanges if change.is_finite() => change,
+            _ if data == Data::LogFoldChanges || p_value.is_nan() || change.is_nan() => f64::NAN,
+            Data::ZScores => (std::f64::consts::SQRT_2 * erfc_inv(p_value.max(1e-300))).copysign(change),
+            _ => f64::from(p_value <= max_p_value && change.abs() >= min_log_fold_change),
+        }
     }
 }
 
@@ -173,7 +210,7 @@ mod tests {
     use super::*;
 
     fn effects(rows: &[(&str, &str, f64, f64)]) -> Result<Effects, Error> {
-        let mut builder = DifferentialBuilder::new(&DataOptions::default())?;
+        let mut builder = DifferentialBuilder::new(&DataOptions { data: Data::Binary, ..Default::default() })?;
         rows.iter().try_for_each(|&(perturbation, gene, change, p)| builder.push(perturbation, gene, change, p))?;
         builder.finish()
     }

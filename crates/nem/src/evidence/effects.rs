@@ -10,8 +10,10 @@ use super::{MAX_CELLS, MAX_PERTURBATIONS, Measurements, p_values};
 use crate::Error;
 use crate::graph::Graph;
 
-/// Log odds beyond this are no measurement, and their sums would lose every other value to rounding.
-const MAX_LOG_ODDS: f64 = 1e9;
+/// Values beyond this are no measurement, and their sums would lose every other value to rounding.
+const MAX_SIZE: f64 = 1e9;
+/// A row's own scatter between replicates is believed as much as the common one once it has this many degrees of freedom.
+const SCATTER_PRIOR: f32 = 4.0;
 
 /// What the values of a matrix are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantNames)]
@@ -19,8 +21,14 @@ const MAX_LOG_ODDS: f64 = 1e9;
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Data {
-    /// 1 where an effect was seen, and 0 where it was not.
+    /// A matrix is binary. A long table gives z-scores if its fold changes have signs.
     #[default]
+    Auto,
+    /// Signed changes over their standard errors.
+    ZScores,
+    /// Signed changes in any base, without errors. Their noise is measured from the data.
+    LogFoldChanges,
+    /// 1 where an effect was seen, and 0 where it was not.
     Binary,
     /// The natural log of the likelihood ratio of an effect to none.
     LogOdds,
@@ -29,14 +37,20 @@ pub enum Data {
 }
 
 impl Data {
+    /// Whether the values have a size and a sign.
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::ZScores | Self::LogFoldChanges)
+    }
+
     /// Fails, saying what was expected, if `value` cannot be of this kind.
     pub(super) fn check(self, value: f64) -> Result<(), &'static str> {
         match self {
             _ if value.is_nan() => Ok(()),
-            Self::Binary if value != 0.0 && value != 1.0 => {
-                Err("binary data holds only 0 and 1; discretise it first, or say which kind of data it is")
-            }
-            Self::LogOdds if value.abs() > MAX_LOG_ODDS => Err("log odds must lie between -1e9 and 1e9"),
+            Self::Binary if value != 0.0 && value != 1.0 => Err(
+                "binary data holds only 0 and 1; set the option data to z-scores, log-fold-changes, log-odds or p-values",
+            ),
+            Self::LogOdds if value.abs() > MAX_SIZE => Err("log odds must lie between -1e9 and 1e9"),
+            _ if self.is_signed() && value.abs() > MAX_SIZE => Err("a change must be finite, and within 1e9"),
             Self::PValues if !(0.0..=1.0).contains(&value) => Err("p-values lie between 0 and 1"),
             _ => Ok(()),
         }
@@ -50,11 +64,20 @@ pub(crate) struct Tally {
     pub(crate) zeros: u32,
 }
 
+/// A signed change after one perturbation.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Estimate {
+    pub(crate) mean: f32,
+    /// 0 if it was not measured.
+    pub(crate) replicates: f32,
+}
+
 /// A value for each effect and perturbation, row by row.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Cells {
     Counts(Vec<Tally>),
     LogOdds(Vec<f64>),
+    Signed(Vec<Estimate>),
 }
 
 /// The evidence that each perturbation causes each effect.
@@ -130,11 +153,18 @@ impl Effects {
         matches!(cells[effect * self.genes.len() + gene], Tally { ones: 1.., zeros: 0 })
     }
 
+    /// Of signed data.
+    pub(crate) fn estimate(&self, effect: usize, gene: usize) -> Estimate {
+        let Cells::Signed(cells) = &self.cells else { return Estimate::default() };
+        cells[effect * self.genes.len() + gene]
+    }
+
     /// In how many experiments on `gene` an effect shows: its ones, or 1 for positive log odds.
     pub(crate) fn sightings(&self, effect: usize, gene: usize) -> usize {
         match &self.cells {
             Cells::Counts(cells) => cells[effect * self.genes.len() + gene].ones as usize,
             Cells::LogOdds(cells) => usize::from(cells[effect * self.genes.len() + gene] > 0.0),
+            Cells::Signed(_) => 0,
         }
     }
 
@@ -152,6 +182,7 @@ impl Effects {
         let cells = match &self.cells {
             Cells::Counts(cells) => Cells::Counts(pick(cells, self.genes.len(), rows)),
             Cells::LogOdds(cells) => Cells::LogOdds(pick(cells, self.genes.len(), rows)),
+            Cells::Signed(cells) => Cells::Signed(pick(cells, self.genes.len(), rows)),
         };
         Self { genes: self.genes.clone(), effects: pick(&self.effects, 1, rows), cells, ..*self }
     }
@@ -172,6 +203,8 @@ pub struct EffectsBuilder {
     gene_of: Vec<usize>,
     /// By experiment. A mixture needs a whole column, so these alone are held until the end.
     p_values: Vec<Vec<f64>>,
+    /// By row of fold changes, the sum of squares between replicates and its degrees of freedom.
+    scatters: Vec<[f32; 2]>,
     so_far: Effects,
 }
 
@@ -192,11 +225,16 @@ impl EffectsBuilder {
         if genes.is_empty() {
             return Err(Error::Empty("perturbations"));
         }
-        let cells = if data == Data::Binary { Cells::Counts(Vec::new()) } else { Cells::LogOdds(Vec::new()) };
+        let (data, cells) = match data {
+            Data::Auto | Data::Binary => (Data::Binary, Cells::Counts(Vec::new())),
+            Data::LogOdds | Data::PValues => (data, Cells::LogOdds(Vec::new())),
+            Data::ZScores | Data::LogFoldChanges => (data, Cells::Signed(Vec::new())),
+        };
         let genes = genes.into_iter().map(String::from).collect();
         Ok(Self {
             gene_of,
             p_values: vec![Vec::new(); if data == Data::PValues { columns.len() } else { 0 }],
+            scatters: Vec::new(),
             so_far: Effects { genes, effects: Vec::new(), data, experiments: columns.len(), missing: 0, cells },
         })
     }
@@ -234,6 +272,17 @@ impl EffectsBuilder {
                 cells.resize(end, 0.0);
                 measured.for_each(|(gene, value)| cells[start + gene] += value);
             }
+            Cells::Signed(cells) => {
+                cells.resize(end, Estimate::default());
+                let mut scatter = [0.0; 2];
+                for (gene, &value) in measured {
+                    let Estimate { mean, replicates } = &mut cells[start + gene];
+                    let (step, earlier) = (value as f32 - *mean, *replicates);
+                    (*mean, *replicates) = (*mean + step / (earlier + 1.0), earlier + 1.0);
+                    scatter = [scatter[0] + step * step * earlier / *replicates, scatter[1] + earlier.min(1.0)];
+                }
+                self.scatters.extend((*data == Data::LogFoldChanges).then_some(scatter));
+            }
         }
         Ok(())
     }
@@ -241,8 +290,18 @@ impl EffectsBuilder {
     /// The finished data.
     ///
     /// # Errors
-    /// If there are no rows.
+    /// If there are no rows, or signed values are all positive.
     pub fn finish(mut self) -> Result<Effects, Error> {
+        if let Cells::Signed(cells) = &mut self.so_far.cells {
+            let mut measured = cells.iter().filter(|cell| cell.replicates > 0.0).peekable();
+            if measured.peek().is_some() && measured.all(|cell| cell.mean > 0.0) {
+                return Err(Error::Usage(
+                    "every value is positive, so these are not z-scores or log fold changes; take the logarithm of \
+                     fold changes, and subtract the controls from expression",
+                ));
+            }
+            divide_by_scatter(cells, &self.scatters);
+        }
         if let Cells::LogOdds(cells) = &mut self.so_far.cells {
             for (mut column, gene) in self.p_values.into_iter().zip(self.gene_of) {
                 p_values::to_log_odds(&mut column);
@@ -255,6 +314,17 @@ impl EffectsBuilder {
             return Err(Error::Empty("effects"));
         }
         Ok(self.so_far.select(&(0..names.len()).sorted_by_key(|&row| &names[row]).collect_vec()))
+    }
+}
+
+/// Puts each row in units of its own scatter between replicates, moderated by the median row's.
+fn divide_by_scatter(cells: &mut [Estimate], scatters: &[[f32; 2]]) {
+    let variances = scatters.iter().map(|[squares, freedom]| squares / freedom).filter(|&variance| variance > 0.0);
+    let variances = variances.sorted_by(f32::total_cmp).collect_vec();
+    let Some(&common) = variances.get(variances.len() / 2) else { return };
+    for (row, [squares, freedom]) in cells.chunks_mut(cells.len() / scatters.len()).zip(scatters) {
+        let noise = ((squares / common + SCATTER_PRIOR) / (freedom + SCATTER_PRIOR)).sqrt();
+        row.iter_mut().for_each(|cell| cell.mean /= noise);
     }
 }
 

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 use perturbine_runtime::Job;
 
+use super::{Findings, Found};
 use crate::evidence::Cells;
 use crate::graph::{Graph, Hierarchy, QuasiOrder};
 use crate::lanes::{Lanes, WIDTH};
@@ -31,13 +32,6 @@ pub(crate) struct Model<'a> {
     /// The genes that have no effects of their own, and so get no relations.
     pub(crate) unplaced: Vec<bool>,
     knowledge: Knowledge,
-}
-
-/// A graph, with what its method says of each ordered pair, row by row.
-pub(crate) struct Found {
-    pub(crate) graph: QuasiOrder,
-    pub(crate) frequencies: Option<Vec<f64>>,
-    pub(crate) probabilities: Option<Vec<f64>>,
 }
 
 /// Chooses the model, and finds its graph.
@@ -80,6 +74,35 @@ impl<'a> Model<'a> {
 
     pub(crate) fn ratios(&self, effects: &Effects) -> Ratios {
         Ratios::new(effects, self.rates.as_ref(), self.options.null)
+    }
+
+    pub(crate) fn findings(&self, effects: &Effects, found: Found) -> Findings {
+        // Continuous data is always reported by its plain score, whichever model chose the graph.
+        let rates = self.rates.clone().filter(|_| effects.data() == crate::Data::Binary);
+        let ratios = Ratios::new(effects, rates.as_ref(), self.options.null);
+        let is_shown = |effect, gene| ratios.get(effect, gene) > 0.0 || effects.is_unanimous(effect, gene);
+        let shown = |gene: usize| (0..ratios.effects()).filter(|&effect| is_shown(effect, gene)).collect();
+        let is_plain =
+            self.options.alpha.is_some() && matches!(self.options.method, Method::Search | Method::Exhaustive);
+        let (silent, mut notes) = (if is_plain { effects.silent() } else { 0 }, Vec::new());
+        if 2 * silent > effects.effects().len() {
+            notes.push(format!(
+                "{silent} effects are never seen, and with given rates each speaks against every relation. Let the \
+                 rates be estimated, or set min_experiments to 1."
+            ));
+        }
+        Findings {
+            log_likelihood: ratios.log_likelihood(&found.graph),
+            relation_cost: self.cost,
+            placed: self.unplaced.iter().map(|unplaced| !unplaced).collect(),
+            shown: (0..ratios.genes()).map(shown).collect(),
+            modules: Vec::new(),
+            comparisons: None,
+            found,
+            rates,
+            ratios,
+            notes,
+        }
     }
 
     /// Runs the chosen method.

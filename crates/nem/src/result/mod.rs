@@ -1,13 +1,16 @@
 //! What an inference reports.
 
 mod assemble;
+mod comparison;
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use serde::Serialize;
 
+pub use self::comparison::{Comparison, Verdict};
 use crate::graph::{Hierarchy, QuasiOrder};
-use crate::{Data, Options};
+use crate::score::signed::Comparisons;
+use crate::{Data, Module, Options};
 
 /// An inferred hierarchy. Tables of ordered pairs go row by row: (a, b) is at `a * genes.len() + b`.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +22,8 @@ pub struct Inference {
     pub graph: QuasiOrder,
     /// Its groups, reduction and levels.
     pub hierarchy: Hierarchy,
-    /// ln P(data | graph), with no prior on the graph. For continuous data, it is relative to no effects at all.
+    /// ln P(data | graph), with no prior on the graph. For log odds and p-values, it is relative to no effects at all.
+    /// For signed data, it is the sum of the related pairs' log odds.
     pub log_likelihood: f64,
     /// For binary data, the false-positive rate; if it was estimated, the mean over the perturbations.
     pub alpha: Option<f64>,
@@ -27,6 +31,8 @@ pub struct Inference {
     pub beta: Option<f64>,
     /// What each relation had to gain, in nats. It is 0 unless error rates were estimated.
     pub relation_cost: f64,
+    /// The sets of genes whose responses are alike, largest first.
+    pub modules: Vec<Module>,
     /// What is known of each gene.
     pub perturbations: Vec<Perturbation>,
     /// Where each effect belongs, in order of name.
@@ -47,6 +53,7 @@ pub struct Inference {
     pub account: Account,
     /// For each gene, the effects that it shows.
     shown: Vec<FixedBitSet>,
+    comparisons: Option<Comparisons>,
 }
 
 /// One perturbed gene.
@@ -55,7 +62,7 @@ pub struct Inference {
 pub struct Perturbation {
     /// The effects whose replicates, taken together, speak for an effect.
     pub effects: usize,
-    /// False if the gene has no effects of its own. It then gets no relations, and its level means nothing.
+    /// False if the gene has no detectable response. It then gets no relations, and its level means nothing.
     pub placed: bool,
     /// For binary data, its false-positive rate.
     pub alpha: Option<f64>,
@@ -143,13 +150,30 @@ impl Inference {
 
     /// With a bootstrap, the support of each edge of the hierarchy: the mean over its two groups' pairs.
     pub fn edge_support(&self) -> Option<Vec<f64>> {
-        let (support, groups) = (self.support.as_ref()?, &self.hierarchy.groups);
+        self.support.as_ref().map(|support| self.edge_means(|a, b| support[a * self.genes.len() + b]))
+    }
+
+    /// For signed data, the probability of each edge of the hierarchy: the mean over its two groups' pairs.
+    pub fn edge_probabilities(&self) -> Option<Vec<f64>> {
+        self.comparisons.as_ref().map(|_| self.edge_means(|a, b| self.probability(a, b).unwrap_or(f64::NAN)))
+    }
+
+    /// The probability that one gene is upstream of another, or in its group: by `exhaustive`, or for signed data.
+    ///
+    /// # Panics
+    /// If there is no such gene.
+    pub fn probability(&self, upper: usize, lower: usize) -> Option<f64> {
+        let exact = self.probabilities.as_ref().map(|all| all[upper * self.genes.len() + lower]);
+        exact.or_else(|| Some(self.comparison(upper, lower)?.probability))
+    }
+
+    fn edge_means(&self, value: impl Fn(usize, usize) -> f64) -> Vec<f64> {
+        let groups = &self.hierarchy.groups;
         let mean = |&(upper, lower): &(usize, usize)| {
             let pairs = groups[upper].iter().cartesian_product(&groups[lower]);
-            pairs.map(|(a, b)| support[a * self.genes.len() + b]).sum::<f64>()
-                / (groups[upper].len() * groups[lower].len()) as f64
+            pairs.map(|(&a, &b)| value(a, b)).sum::<f64>() / (groups[upper].len() * groups[lower].len()) as f64
         };
-        Some(self.hierarchy.edges.iter().map(mean).collect())
+        self.hierarchy.edges.iter().map(mean).collect()
     }
 }
 

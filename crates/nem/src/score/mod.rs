@@ -2,6 +2,7 @@
 
 pub(crate) mod nested;
 mod prior;
+pub(crate) mod signed;
 
 pub(crate) use prior::{Knowledge, Prior};
 

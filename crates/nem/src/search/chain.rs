@@ -35,6 +35,11 @@ impl Effort {
         Self { chains: 1, scale: scale / 8.0 }
     }
 
+    /// For a score whose start is so good that fresh chains would add nothing.
+    pub(crate) fn single(self) -> Self {
+        Self { chains: 1, ..self }
+    }
+
     /// The most moves of a chain: never fewer than one for each gene.
     fn moves(self, score: &impl Score) -> usize {
         ((self.scale * score.affordable_moves()) as usize).max(score.genes())

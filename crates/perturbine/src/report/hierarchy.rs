@@ -5,35 +5,43 @@ use itertools::Itertools;
 use super::graph::{groups, pairs};
 use super::{Report, Table};
 use crate::Runtime;
-use crate::nem::{Discretised, GraphScore, Inference, Options};
+use crate::nem::{Discretised, GraphScore, Inference, Module, Options, Verdict};
 
 /// The table of attachment probabilities leaves out the smaller ones.
 const LEAST_PROBABILITY: f64 = 0.01;
+/// With more perturbations than this, signed data's table of pairs has only those with something in common.
+const ALL_PAIRS: usize = 300;
 
 impl Report {
-    /// The tables `relations`, `groups`, `hierarchy`, `attachments`, `attachment_probabilities`, `calls`, `layout`
-    /// and `routes`, and the graph as DOT and SVG. Where they apply, also `pairs` and `sensitivity`.
+    /// [`Self::tables_of_inference`], with the hierarchy as DOT and SVG, and the tables `layout` and `routes`.
     pub fn of_inference(inference: &Inference, runtime: &Runtime) -> Self {
+        let confidence = inference.edge_support().or_else(|| inference.edge_probabilities());
+        Self::tables_of_inference(inference, runtime).drawn(
+            &inference.hierarchy,
+            &inference.genes,
+            confidence.as_deref(),
+        )
+    }
+
+    /// The tables `relations`, `groups`, `hierarchy`, `modules`, `attachments`, `attachment_probabilities` and
+    /// `calls`. Where they apply, also `pairs` and `sensitivity`. Nothing is drawn.
+    pub fn tables_of_inference(inference: &Inference, runtime: &Runtime) -> Self {
         let Inference { genes, graph, hierarchy, perturbations, .. } = inference;
-        let (names, support) = (hierarchy.group_names(genes), inference.edge_support());
-        let members = hierarchy.groups.iter().flatten().map(|&gene| &perturbations[gene]);
-        let groups = groups(hierarchy, genes)
-            .counts("effects", members.clone().map(|gene| gene.effects))
-            .counts("placed", members.clone().map(|gene| gene.placed.into()))
-            .optional("alpha", members.map(|gene| gene.alpha).collect::<Option<Vec<_>>>());
-        let has_measures = measures(inference).iter().any(|(_, values)| values.is_some());
-        let all_pairs = || (0..genes.len()).cartesian_product(0..genes.len()).filter(|(a, b)| a != b).collect_vec();
+        let (names, is_signed) = (hierarchy.group_names(genes), inference.account.data.is_signed());
+        let edges = pairs("hierarchy", &names, hierarchy.edges.iter().copied())
+            .optional("support", inference.edge_support())
+            .optional("probability", inference.edge_probabilities().map(|all| all.into_iter().map(rounded)))
+            .optional("sign", is_signed.then(|| hierarchy.repressing.iter().map(|&opposes| sign(opposes))));
         let unplaced =
             genes.iter().zip(perturbations).filter(|(_, gene)| !gene.placed).map(|(name, _)| name).collect_vec();
 
         Self::new("nem", runtime.seed(), &inference.options)
-            .with([measured("relations", inference, &graph.edges().collect_vec()), groups])
-            .with([pairs("hierarchy", &names, hierarchy.edges.iter().copied()).optional("support", support.clone())])
+            .with([measured("relations", inference, &graph.edges().collect_vec()), members(inference), edges])
+            .with([modules(inference)])
             .with(attachments(inference, &names))
             .with([calls(inference)])
-            .with(has_measures.then(|| measured("pairs", inference, &all_pairs())))
+            .with(all_pairs(inference))
             .with((!inference.sensitivity.is_empty()).then(|| sensitivity(inference)))
-            .drawn(hierarchy, genes, support.as_deref())
             .state("log_likelihood", inference.log_likelihood)
             .state("alpha", inference.alpha)
             .state("beta", inference.beta)
@@ -42,6 +50,7 @@ impl Report {
             .state("prior_relations", inference.options.prior.len())
             .state("hierarchy_found", inference.has_hierarchy())
             .state("relations", graph.edge_count())
+            .state("modules", inference.modules.len())
             .state("unplaced", unplaced)
             .state("input", inference.account)
             .state("notes", &inference.notes)
@@ -81,20 +90,83 @@ impl Report {
     }
 }
 
-fn measures(inference: &Inference) -> [(&str, &Option<Vec<f64>>); 3] {
-    [("support", &inference.support), ("probability", &inference.probabilities), ("frequency", &inference.frequencies)]
+fn sign(opposes: bool) -> f64 {
+    if opposes { -1.0 } else { 1.0 }
+}
+
+/// Three decimals are more than a share or its probability can be known to.
+fn rounded(value: f64) -> f64 {
+    (value * 1e3).round() / 1e3
+}
+
+/// Each gene with its group, level and module.
+fn members(inference: &Inference) -> Table {
+    let Inference { genes, hierarchy, perturbations, modules, .. } = inference;
+    let mut module_of = vec![f64::NAN; genes.len()];
+    modules.iter().enumerate().for_each(|(place, it)| it.genes.iter().for_each(|&gene| module_of[gene] = (place + 1) as f64));
+    let order = hierarchy.groups.iter().flatten();
+    groups(hierarchy, genes)
+        .counts("effects", order.clone().map(|&gene| perturbations[gene].effects))
+        .counts("placed", order.clone().map(|&gene| perturbations[gene].placed.into()))
+        .optional("alpha", order.clone().map(|&gene| perturbations[gene].alpha).collect::<Option<Vec<_>>>())
+        .numbers("module", order.clone().map(|&gene| module_of[gene]))
+        .optional("sign", inference.account.data.is_signed().then(|| order.map(|&gene| sign(hierarchy.opposed[gene]))))
+}
+
+fn modules(inference: &Inference) -> Table {
+    let each = inference.modules.iter();
+    let effects = |rows: fn(&Module) -> &Vec<usize>| {
+        each.clone().map(move |module| rows(module).iter().map(|&row| &inference.attachments[row].effect).join(", "))
+    };
+    let table = Table::new("modules")
+        .counts("module", 1..=each.len())
+        .counts("size", each.clone().map(|module| module.genes.len()))
+        .text("genes", each.clone().map(|module| module.genes.iter().map(|&gene| &inference.genes[gene]).join(", ")));
+    match inference.account.data.is_signed() {
+        true => table.text("up", effects(|module| &module.up)).text("down", effects(|module| &module.down)),
+        false => table.text("effects", effects(|module| &module.up)),
+    }
+}
+
+/// Every ordered pair, if anything is known of those that are not related.
+fn all_pairs(inference: &Inference) -> Option<Table> {
+    let genes = inference.genes.len();
+    let has_measures =
+        [&inference.support, &inference.probabilities, &inference.frequencies].iter().any(|it| it.is_some());
+    let has_common = |a, b| inference.comparison(a, b).is_some_and(|it| it.sign.is_some());
+    let is_listed = |&(a, b): &(usize, usize)| a != b && (has_measures || genes <= ALL_PAIRS || has_common(a, b));
+    (has_measures || inference.account.data.is_signed())
+        .then(|| measured("pairs", inference, &(0..genes).cartesian_product(0..genes).filter(is_listed).collect_vec()))
 }
 
 /// Pairs of genes, with all that is known of each.
 fn measured(name: &str, inference: &Inference, chosen: &[(usize, usize)]) -> Table {
-    let shared = chosen.iter().map(|&(a, b)| inference.shared_effects(a, b));
-    let table = pairs(name, &inference.genes, chosen.iter().copied()).counts("shared_effects", shared);
-    measures(inference).into_iter().fold(table, |table, (name, values)| {
-        table.optional(
-            name,
-            values.as_ref().map(|values| chosen.iter().map(|(a, b)| values[a * inference.genes.len() + b])),
+    let of = |values: &Option<Vec<f64>>| {
+        values.as_ref().map(|values| chosen.iter().map(|(a, b)| values[a * inference.genes.len() + b]).collect_vec())
+    };
+    let table = pairs(name, &inference.genes, chosen.iter().copied())
+        .counts("shared_effects", chosen.iter().map(|&(a, b)| inference.shared_effects(a, b)))
+        .optional("support", of(&inference.support));
+    if !inference.account.data.is_signed() {
+        let table = table.optional("probability", of(&inference.probabilities));
+        return table
+            .optional("frequency", of(&inference.frequencies))
+            .numbers("sign", chosen.iter().map(|_| f64::NAN));
+    }
+    let compared = chosen.iter().filter_map(|&(a, b)| inference.comparison(a, b)).collect_vec();
+    let share = |side: usize| compared.iter().map(move |it| it.shares.map_or(f64::NAN, |shares| rounded(shares[side])));
+    let verdicts = compared.iter().map(|it| it.verdict).unique().collect_vec();
+    let place = |verdict: Verdict| verdicts.iter().position(|&it| it == verdict).unwrap_or_default();
+    table
+        .numbers("probability", chosen.iter().filter_map(|&(a, b)| inference.probability(a, b)).map(rounded))
+        .numbers("sign", compared.iter().map(|it| it.sign.map_or(f64::NAN, f64::from)))
+        .numbers("upstream_share", share(0))
+        .numbers("downstream_share", share(1))
+        .names(
+            "verdict",
+            verdicts.iter().map(Verdict::to_string).collect_vec(),
+            compared.iter().map(|it| place(it.verdict)),
         )
-    })
 }
 
 /// Each effect's best place, and all its likely ones. An empty group stands for no gene.

@@ -177,6 +177,7 @@ fn totals(effects: &Effects, gene: usize, chance: f64, weight: impl Fn(usize) ->
     let (genes, prior_odds) = (effects.genes().len(), chance / (1.0 - chance));
     let cell = |effect: usize| match &effects.cells {
         Cells::Counts(cells) => [cells[effect * genes + gene].ones, cells[effect * genes + gene].zeros].map(f64::from),
+        Cells::Signed(_) => [0.0; 2],
         // Log odds of 0 are a missing value.
         Cells::LogOdds(cells) if cells[effect * genes + gene] == 0.0 => [0.0; 2],
         Cells::LogOdds(cells) => {

@@ -38,6 +38,7 @@ impl Ratios {
             (Cells::LogOdds(cells), Some(rates)) => Self::with_rates(cells, rates, null, |odds, [one, zero]| {
                 (one + odds).max(zero) + (-(one + odds - zero).abs()).exp().ln_1p()
             }),
+            (Cells::Signed(_), _) => unreachable!("signed data has a score of its own"),
             (Cells::Counts(cells), rates) => {
                 let log =
                     |tally: Tally, [one, zero]: [f64; 2]| f64::from(tally.ones) * one + f64::from(tally.zeros) * zero;
