@@ -194,15 +194,15 @@ const char *ptb_version(void);
 
 // Takes a matrix with a row for each effect and a column for each experiment.
 //
-// Options: data ("binary", "log-odds" or "p-values").
+// Options: data ("binary", "z-scores", "log-fold-changes", "log-odds" or "p-values").
 enum ptb_status ptb_effects_from_matrix(const struct ptb_matrix *matrix,
                                         const struct ptb_options *options,
                                         struct ptb_effects **out,
                                         struct ptb_error **error);
 
-// Takes a long table.
+// Takes a long table. By default it becomes signed data.
 //
-// Options: data ("binary" or "p-values"), max_p_value, min_log_fold_change.
+// Options: data (any but "log-odds"), max_p_value, min_log_fold_change.
 enum ptb_status ptb_effects_from_differential(const struct ptb_differential *table,
                                               const struct ptb_options *options,
                                               struct ptb_effects **out,
@@ -226,6 +226,15 @@ enum ptb_status ptb_effects_read(const char *path,
                                  struct ptb_effects **out,
                                  struct ptb_error **error);
 
+// Reads `count` files of differential expression, each named by its perturbation; or one, as ptb_effects_read does.
+//
+// Options: as ptb_effects_read.
+enum ptb_status ptb_effects_read_files(const char *const *paths,
+                                       size_t count,
+                                       const struct ptb_options *options,
+                                       struct ptb_effects **out,
+                                       struct ptb_error **error);
+
 // Frees effects.
 void ptb_effects_free(struct ptb_effects *effects);
 
@@ -235,10 +244,10 @@ const char *ptb_error_message(const struct ptb_error *error);
 // Frees an error.
 void ptb_error_free(struct ptb_error *error);
 
-// Infers the hierarchy, into "relations", "groups", "hierarchy", "attachments", "hierarchy.svg" and more.
+// Infers the hierarchy, into "relations", "groups", "hierarchy", "modules", "attachments", "hierarchy.svg" and more.
 //
 // Options: method ("search", "exhaustive", "pairwise" or "triples"), alpha, beta, null, effort, bootstrap, sensitivity,
-// threshold, min_experiments, and those added by ptb_options_add_prior.
+// threshold, min_experiments, no_pictures, and those added by ptb_options_add_prior.
 enum ptb_status ptb_nem(const struct ptb_effects *effects,
                         const struct ptb_options *options,
                         struct ptb_result **out,
@@ -269,7 +278,7 @@ enum ptb_status ptb_hierarchy(const struct ptb_edges *graph, struct ptb_result *
 
 // Simulates perturbation experiments, into "effects" and "truth".
 //
-// Options: genes, effects, replicates, alpha, beta, density, acyclic.
+// Options: data, genes, effects, replicates, alpha, beta, density, acyclic.
 enum ptb_status ptb_simulate_hierarchy(const struct ptb_options *options,
                                        struct ptb_result **out,
                                        struct ptb_error **error);

@@ -22,12 +22,16 @@ fn threads_change_nothing() {
     folder.run("simulate screen --genes 4000 --links 8 --out s");
     folder.run("simulate hierarchy --genes 24 --effects 150 --density 0.2 --out h");
     folder.run("simulate hierarchy --genes 6 --out small");
+    folder.run(
+        "simulate hierarchy --data log-fold-changes --genes 210 --effects 900 --replicates 1 --density 0.01 --out z",
+    );
     for (number, command) in [
         &format!("prioritise {SCREEN} --method em"),
         &format!("prioritise {SCREEN}"),
         &format!("evaluate {SCREEN} --folds 2 --subsamples 2"),
         "nem --effects h/effects.tsv --alpha 0.05 --beta 0.1 --method triples",
         "nem --effects h/effects.tsv --bootstrap 6",
+        "nem --effects z/effects.tsv --data log-fold-changes",
         "nem --effects small/effects.tsv --alpha 0.05 --beta 0.1 --method exhaustive",
     ]
     .into_iter()
@@ -99,8 +103,31 @@ fn a_long_table_a_prior_and_graphs_of_ones_own() {
     }
 
     folder.write("prior.tsv", "upstream\tdownstream\tprior\ntop\tlow\tforbidden\n").write("wrong.tsv", "low\ttop\n");
-    folder.run("score --effects de.csv --graph o/relations.tsv --graph wrong.tsv --out s");
+    folder.run("score --effects de.csv --data binary --graph o/relations.tsv --graph wrong.tsv --out s");
     assert!(folder.rows("s/scores.tsv")[1]["lead"].starts_with('-'));
-    folder.run("nem --effects de.csv --prior prior.tsv --out o");
+    folder.run("nem --effects de.csv --data binary --prior prior.tsv --out o");
     assert!(!folder.relations("o/relations.tsv").contains(&"top>low".into()));
+}
+
+#[test]
+fn a_file_for_each_perturbation_gives_a_signed_hierarchy_with_bars() {
+    let folder = Folder::new();
+    for (name, loads) in [("hif", [0.0, 1.0]), ("vhl", [1.0, -0.8])] {
+        let row = |gene: usize| {
+            let noise = 1.4 * ((gene * gene * name.len()) as f64 * loads[1]).sin();
+            let z = loads.get(gene / 40).unwrap_or(&0.0) * [7.0, -5.0, 9.0][gene % 3] + noise;
+            format!("g{gene},{},{}\n", z / 4.0, (-0.717 * z.abs() - 0.416 * z * z).exp())
+        };
+        folder.write(
+            &format!("{name}.csv"),
+            format!("\"\",log2FoldChange,pvalue\n{}", (0..800).map(row).collect::<String>()),
+        );
+    }
+    folder.run("nem --effects hif.csv vhl.csv --out o");
+    assert_eq!(folder.relations("o/relations.tsv"), ["vhl>hif"]);
+    assert_eq!(folder.rows("o/relations.tsv")[0]["sign"], "-1");
+    assert!(folder.read("o/hierarchy.svg").contains("class=\"bar\"") && folder.read("o/hierarchy.dot").contains("tee"));
+    folder.refuse("nem --effects hif.csv vhl.csv --alpha 0.1 --beta 0.1 --out o", &["binary"]);
+    folder.run("nem --effects hif.csv vhl.csv --no-pictures --out o");
+    assert!(!folder.path("o/hierarchy.svg").exists());
 }

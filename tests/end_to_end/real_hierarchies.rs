@@ -39,3 +39,26 @@ fn no_reference_graph_beats_ours_on_niederberger() {
         }
     }
 }
+
+/// The names of the genes in one gene's module.
+fn module_of(folder: &Folder, gene: &str) -> Vec<String> {
+    let rows = folder.rows("o/groups.tsv");
+    let module = &rows.iter().find(|row| row["gene"] == gene).unwrap()["module"];
+    rows.iter().filter(|row| module != "NA" && row["module"] == *module).map(|row| row["gene"].clone()).collect()
+}
+
+fn assert_together(folder: &Folder, complex: &[&str], at_most: usize) {
+    let module = module_of(folder, complex[0]);
+    assert!(module.len() <= at_most && complex.iter().all(|&gene| module.contains(&gene.into())), "{module:?}");
+}
+
+#[test]
+#[ignore = "needs the shared data"]
+fn yeast_deletions_fall_into_their_complexes() {
+    let folder = Folder::new();
+    folder.run("nem --effects shared/data/nem/kemmeren2014/log_fold_change.tsv.gz --data log-fold-changes --out o");
+    assert_together(&folder, &["HAP2", "HAP3", "HAP4", "HAP5"], 8);
+    assert_together(&folder, &["HIR1", "HIR2", "HIR3"], 8);
+    assert_together(&folder, &["PAF1", "CTR9", "CDC73", "LEO1"], 8);
+    assert_together(&folder, &["RPD3", "SIN3", "UME1", "CTI6"], 8);
+}

@@ -33,7 +33,7 @@ pub struct ptb_differential {
 
 /// Takes a matrix with a row for each effect and a column for each experiment.
 ///
-/// Options: data ("binary", "log-odds" or "p-values").
+/// Options: data ("binary", "z-scores", "log-fold-changes", "log-odds" or "p-values").
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ptb_effects_from_matrix(
     matrix: Option<&ptb_matrix>,
@@ -51,9 +51,9 @@ pub unsafe extern "C" fn ptb_effects_from_matrix(
     })
 }
 
-/// Takes a long table.
+/// Takes a long table. By default it becomes signed data.
 ///
-/// Options: data ("binary" or "p-values"), max_p_value, min_log_fold_change.
+/// Options: data (any but "log-odds"), max_p_value, min_log_fold_change.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ptb_effects_from_differential(
     table: Option<&ptb_differential>,
@@ -113,6 +113,24 @@ pub unsafe extern "C" fn ptb_effects_read(
         let (options, runtime) = Settings::only(options)?;
         // SAFETY: the header's contract.
         Ok(ptb_effects(io::read_effects(unsafe { text(path, "path") }?, &options, &runtime)?))
+    })
+}
+
+/// Reads `count` files of differential expression, each named by its perturbation; or one, as ptb_effects_read does.
+///
+/// Options: as ptb_effects_read.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ptb_effects_read_files(
+    paths: *const *const c_char,
+    count: usize,
+    options: Option<&ptb_options>,
+    out: Option<&mut *mut ptb_effects>,
+    error: Option<&mut *mut ptb_error>,
+) -> ptb_status {
+    create(out, error, || {
+        let (options, runtime) = Settings::only(options)?;
+        // SAFETY: the header's contract.
+        Ok(ptb_effects(io::read_effect_files(&unsafe { texts(paths, count, "paths") }?, &options, &runtime)?))
     })
 }
 

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use perturbine::{Report, Runtime, nem};
+use serde::{Deserialize, Serialize};
 
 use crate::edges::{Edges, ptb_edges};
 use crate::effects::ptb_effects;
@@ -11,10 +12,15 @@ use crate::options::{Settings, ptb_options};
 use crate::pointers::{array, required};
 use crate::result::ptb_result;
 
-/// Infers the hierarchy, into "relations", "groups", "hierarchy", "attachments", "hierarchy.svg" and more.
+#[derive(Default, Serialize, Deserialize)]
+struct Drawing {
+    no_pictures: bool,
+}
+
+/// Infers the hierarchy, into "relations", "groups", "hierarchy", "modules", "attachments", "hierarchy.svg" and more.
 ///
 /// Options: method ("search", "exhaustive", "pairwise" or "triples"), alpha, beta, null, effort, bootstrap, sensitivity,
-/// threshold, min_experiments, and those added by ptb_options_add_prior.
+/// threshold, min_experiments, no_pictures, and those added by ptb_options_add_prior.
 #[unsafe(no_mangle)]
 pub extern "C" fn ptb_nem(
     effects: Option<&ptb_effects>,
@@ -26,9 +32,10 @@ pub extern "C" fn ptb_nem(
         let mut settings = Settings::new(options);
         let mut options: nem::Options = settings.take()?;
         options.prior = settings.take_prior();
-        let runtime = settings.runtime()?;
+        let (Drawing { no_pictures }, runtime) = (settings.take()?, settings.runtime()?);
         let inference = perturbine::nem(&required(effects, "effects")?.0, &options, &runtime)?;
-        Ok(Report::of_inference(&inference, &runtime).into())
+        let report = if no_pictures { Report::tables_of_inference } else { Report::of_inference };
+        Ok(report(&inference, &runtime).into())
     })
 }
 
@@ -95,7 +102,7 @@ pub unsafe extern "C" fn ptb_hierarchy(
 
 /// Simulates perturbation experiments, into "effects" and "truth".
 ///
-/// Options: genes, effects, replicates, alpha, beta, density, acyclic.
+/// Options: data, genes, effects, replicates, alpha, beta, density, acyclic.
 #[unsafe(no_mangle)]
 pub extern "C" fn ptb_simulate_hierarchy(
     options: Option<&ptb_options>,

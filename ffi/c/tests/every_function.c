@@ -189,6 +189,27 @@ static void a_hierarchy_is_inferred_and_scored(void) {
   ptb_options_free(options);
 }
 
+static void an_activator_and_its_repressor_oppose(void) {
+  double values[800];
+  for (int row = 0; row < 400; row++) {
+    const double change = row < 40 ? (row % 2 ? 6 : -9) : 0;
+    values[row] = change + sin(row * row), values[400 + row] = -2 * change + cos(3.0 * row * row);
+  }
+  ptb_effects *effects;
+  ptb_result *fit;
+  ptb_options *options;
+  OK(ptb_options_new(&options, &error));
+  OK(ptb_options_set_text(options, "data", "z-scores", &error));
+  OK(ptb_effects_from_matrix(&(ptb_matrix){400, 2, values, NULL, genes}, options, &effects, &error));
+  OK(ptb_nem(effects, NULL, &fit, &error));
+  EXPECT(get(fit, "relations/sign")->length == 2 && get(fit, "relations/sign")->numbers[0] == -1);
+  ptb_result_free(fit);
+  ptb_effects_free(effects);
+  FAILS(ptb_effects_read_files((const char *[]){"a.absent", "b.absent"}, 2, options, &effects, &error), PTB_BAD_INPUT,
+        "a.absent");
+  ptb_options_free(options);
+}
+
 static void expression_becomes_effects(void) {
   size_t places[4];
   OK(ptb_differential_columns((const char *[]){"gene", "logFC", "FDR", "perturbation"}, 4, NULL, &places, &error));
@@ -270,6 +291,7 @@ int main(void) {
   files_are_read();
   networks_are_built_and_thinned();
   a_hierarchy_is_inferred_and_scored();
+  an_activator_and_its_repressor_oppose();
   expression_becomes_effects();
   a_graph_with_a_cycle_is_reduced();
   the_laplacian_multiplies_and_solves();

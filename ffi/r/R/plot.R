@@ -38,6 +38,7 @@ plot.perturbine_hierarchy <- function(x, type = c("hierarchy", "effects"), main 
 # The library's layout is in pixels, for text of 12 pixels, with y running down.
 draw_hierarchy <- function(x, main) {
   boxes <- x$layout
+  if (is.null(boxes)) refuse("this hierarchy was fitted with no_pictures = TRUE")
   if (nrow(boxes) == 0) refuse("this graph has no genes to draw")
   old <- graphics::par(mar = c(0.5, 0.5, if (is.null(main)) 0.5 else 3, 0.5))
   on.exit(graphics::par(old))
@@ -50,20 +51,24 @@ draw_hierarchy <- function(x, main) {
   size <- 72 * room[1] / diff(graphics::par("usr")[1:2]) * 12 / graphics::par("ps") / graphics::par("cex")
 
   routes <- split(x$routes, x$routes$row)
-  for (row in seq_along(routes)) draw_route(routes[[row]], x$hierarchy$support[row], size)
+  confidence <- if (is.null(x$hierarchy$support)) x$hierarchy$probability else x$hierarchy$support
+  for (row in seq_along(routes)) draw_route(routes[[row]], confidence[row], isTRUE(x$hierarchy$sign[row] < 0), size)
   graphics::rect(sides$x[, 1], sides$y[, 1], sides$x[, 2], sides$y[, 2], col = ink[["pale"]], border = ink[["line"]])
   graphics::text(boxes$x, boxes$y, gsub(" / ", "\n", boxes$label, fixed = TRUE), cex = size)
 }
 
-draw_route <- function(route, support, size) {
+draw_route <- function(route, support, represses, size) {
   route <- unique(route)
   last <- nrow(route)
   graphics::lines(route$x, route$y, col = ink[["line"]], lty = if (isTRUE(support < 0.5)) 2 else 1)
   along <- c(route$x[last] - route$x[last - 1], route$y[last] - route$y[last - 1])
   along <- along / sqrt(sum(along^2))
+  # The corners of the tip, or of the bar, back along the edge and across it.
+  back <- if (represses) c(0, 0, 3, 3) else c(0, 7, 7)
+  across <- if (represses) c(-8, 8, 8, -8) else c(0, 3, -3)
   graphics::polygon(
-    route$x[last] - c(0, 7, 7) * along[1] + c(0, 3, -3) * along[2],
-    route$y[last] - c(0, 7, 7) * along[2] - c(0, 3, -3) * along[1],
+    route$x[last] - back * along[1] + across * along[2],
+    route$y[last] - back * along[2] - across * along[1],
     col = ink[["line"]], border = NA
   )
   if (!is.null(support)) {

@@ -30,9 +30,9 @@ summary.perturbine <- function(object, ...) {
     perturbine_hierarchy = list(
       headline = sprintf(
         "%d relations among %d genes in %d groups%s",
-        nrow(object$relations), nrow(object$groups), nrow(object$layout), rates(about)
+        nrow(object$relations), nrow(object$groups), length(unique(object$groups$group)), rates(about)
       ),
-      tables = unclass(object)[c("hierarchy", "groups")]
+      tables = unclass(object)[intersect(c("hierarchy", "modules", "groups"), names(object))]
     ),
     perturbine_effects = list(
       headline = sprintf("%d of %d rows kept as effects%s", about$input$used, about$input$rows, rates(about)),

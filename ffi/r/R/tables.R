@@ -68,7 +68,7 @@ as_matrix <- function(x, what, key) {
 as_effects <- function(effects, reading) {
   if (inherits(effects, "perturbine_effects")) effects <- effects$effects
   values <- if (is.character(effects) && is.null(dim(effects))) {
-    as_path(effects)
+    path.expand(effects)
   } else if (is.data.frame(effects)) {
     as_long_table(effects, reading)
   }

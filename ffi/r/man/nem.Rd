@@ -15,12 +15,13 @@ score(effects, graphs, ..., data = NULL, max_p_value = NULL,
 \arguments{
   \item{effects}{A matrix or data frame with a row for each effect, whose columns are named by their perturbed genes;
     replicates repeat a name. Or a long data frame with the columns \code{perturbation} and \code{gene} beside the log
-    fold change and p-value of DESeq2, edgeR or limma. Or the path of a file with either, or a result of
+    fold change and p-value of DESeq2, edgeR or limma. Or the path of a file with either, or the paths of one file for each
+    perturbation, or a result of
     \code{\link{discretise}}. \code{NA} is missing.}
   \item{...}{Options, by name. See below.}
-  \item{data}{What a matrix holds, or what a long table is turned into: \code{"binary"}, the default,
-    \code{"log-odds"} or \code{"p-values"}.}
-  \item{max_p_value, min_log_fold_change}{What makes a row of a long table an effect: 0.05 and 0.5 by default. An
+  \item{data}{What a matrix holds, or what a long table is turned into: \code{"z-scores"}, \code{"log-fold-changes"},
+    \code{"binary"}, \code{"log-odds"} or \code{"p-values"}. By default a matrix is binary, and a long table signed.}
+  \item{max_p_value, min_log_fold_change}{With \code{data = "binary"}, what makes a row an effect: 0.05 and 0.5 by default. An
     adjusted p-value is used if there is one.}
   \item{prior}{A data frame with the columns \code{upstream}, \code{downstream} and \code{prior}, which holds log odds,
     \code{"required"} or \code{"forbidden"}.}
@@ -38,13 +39,17 @@ score(effects, graphs, ..., data = NULL, max_p_value = NULL,
     \item{\code{sensitivity}}{Fit again over a grid of both rates.}
     \item{\code{effort}}{How long \code{"search"} tries, as a multiple of its default.}
     \item{\code{threshold}}{\code{"triples"} keeps an edge that more than this share of its triples choose: 0.5.}
+    \item{\code{no_pictures}}{Leave out the layout and the pictures.}
     \item{\code{min_experiments}}{Leave out effects seen in fewer experiments.}
   }
 }
 \value{
   \code{nem} returns a list of data frames, named like the command line's files:
-  \item{relations}{Every related pair, with its count of shared effects and any \code{support}.}
-  \item{groups}{Each gene's group, level and count of effects, and whether it could be \code{placed}.}
+  \item{relations}{Every related pair, with its count of shared effects and any \code{support}. For signed data, also
+    its \code{sign}, its \code{probability} and the share of each response that is in common.}
+  \item{groups}{Each gene's group, \code{module}, level and count of effects, and whether it could be \code{placed}.}
+  \item{modules}{The sets of genes whose responses are alike, with their leading effects.}
+  \item{pairs}{For signed data, each pair's \code{verdict}: group, upstream, downstream, module, unrelated or too-weak.}
   \item{hierarchy}{The edges between groups, without shortcuts.}
   \item{attachments}{Each effect's group, or \code{NA} for none, and its probability.}
   \item{summary}{A list with \code{log_likelihood}, \code{alpha}, \code{beta}, the options used and any \code{notes}.}

@@ -10,7 +10,8 @@ simulate_hierarchy(..., seed = NULL)
 \arguments{
   \item{...}{Options, by name. For a screen: \code{genes} (1000), \code{informative} (2) and \code{noisy} (1) networks,
     \code{links} for each gene (1), the phenotype's \code{effect_size} (1) and the share \code{labelled} (0.1). For a
-    hierarchy: \code{genes} (8), \code{effects} (twice the genes), \code{replicates} (3), \code{alpha} (0.05),
+    hierarchy: \code{data} (\code{"binary"}, \code{"z-scores"} or \code{"log-fold-changes"}), \code{genes} (8),
+    \code{effects} (2 for each gene, or 200 if signed), \code{replicates} (3), \code{alpha} (0.05),
     \code{beta} (0.1), the graph's \code{density} (0.5) and \code{acyclic}.}
   \item{seed}{The seed. By default it is drawn from R's generator.}
 }

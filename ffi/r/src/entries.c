@@ -29,12 +29,12 @@ static const ptb_inputs *inputs(call *it) {
   return it->inputs;
 }
 
-// From a path, a matrix, or the four columns of a long table, under options of their own.
+// From paths, a matrix, or the four columns of a long table, under options of their own.
 static const ptb_effects *effects(call *it) {
   SEXP data = field(it->data, "values");
   set_options(it, field(it->data, "settings"));
   if (Rf_isString(data)) {
-    check(it, ptb_effects_read(to_text(data), it->options, &it->effects, &it->error));
+    check(it, ptb_effects_read_files(to_texts(data), XLENGTH(data), it->options, &it->effects, &it->error));
   } else if (Rf_isMatrix(data)) {
     const ptb_matrix matrix = to_matrix(data);
     check(it, ptb_effects_from_matrix(&matrix, it->options, &it->effects, &it->error));

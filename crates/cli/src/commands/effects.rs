@@ -10,10 +10,10 @@ use super::choice;
 #[derive(Args)]
 pub(super) struct Experiments {
     /// A column of effects, then one column for each experiment, named by its perturbed gene; or a long table of
-    /// perturbation, gene, log fold change and p-value
-    #[arg(long, value_name = "FILE")]
-    pub(super) effects: PathBuf,
-    /// What a matrix holds, or what a long table is turned into
+    /// perturbation, gene, log fold change and p-value; or one such table for each perturbation, named by it
+    #[arg(long, value_name = "FILE", num_args = 1.., required = true)]
+    pub(super) effects: Vec<PathBuf>,
+    /// What a matrix holds, or what a long table is turned into; auto is binary for a matrix, and signed for a long table
     #[arg(long, default_value_t, value_parser = choice::<Data>())]
     data: Data,
     /// The false-positive rate of binary data [default: estimated]
@@ -28,10 +28,10 @@ pub(super) struct Experiments {
     /// Leave out effects seen in fewer experiments
     #[arg(long, default_value_t = Options::default().min_experiments)]
     min_experiments: usize,
-    /// An effect has a p-value of at most this; an adjusted one is used if there is one
+    /// With --data binary: an effect has a p-value of at most this; an adjusted one is used if there is one
     #[arg(long, default_value_t = DataOptions::default().max_p_value, help_heading = "Long tables")]
     max_p_value: f64,
-    /// An effect has a log fold change at least this far from 0
+    /// With --data binary: an effect has a log fold change at least this far from 0
     #[arg(long, default_value_t = DataOptions::default().min_log_fold_change, help_heading = "Long tables")]
     min_log_fold_change: f64,
 }

@@ -35,6 +35,9 @@ pub(crate) struct Arguments {
     /// With triples: keep an edge that more than this share of its triples choose
     #[arg(long, default_value_t = Options::default().threshold)]
     threshold: f64,
+    /// Write the tables alone, and draw nothing
+    #[arg(long)]
+    no_pictures: bool,
 }
 
 impl Arguments {
@@ -46,17 +49,19 @@ impl Arguments {
         }
         let mut reading = self.experiments.reading();
         reading.method = Some(self.method);
-        let effects = io::read_effects(&self.experiments.effects, &reading, runtime)?;
+        let effects = io::read_effect_files(&self.experiments.effects, &reading, runtime)?;
         let inference = perturbine::nem(&effects, &options, runtime)?;
-        let inputs: Vec<_> = self.prior.iter().chain([&self.experiments.effects]).cloned().collect();
-        let report = Report::of_inference(&inference, runtime).state("reading", reading);
-        deliver(&report, (&self.out, &inputs), &[("hierarchy", 3)], console, runtime)?;
+        let inputs: Vec<_> = self.prior.iter().chain(&self.experiments.effects).cloned().collect();
+        let report = if self.no_pictures { Report::tables_of_inference } else { Report::of_inference };
+        let report = report(&inference, runtime).state("reading", reading);
+        deliver(&report, (&self.out, &inputs), &[("modules", 5), ("hierarchy", 5)], console, runtime)?;
         let (relations, genes, groups) =
             (inference.graph.edge_count(), inference.genes.len(), inference.hierarchy.groups.len());
         let rates =
             inference.alpha.zip(inference.beta).map(|(alpha, beta)| format!("; alpha {alpha:.3}, beta {beta:.3}"));
         console.say(format!(
-            "\n{relations} relations among {genes} genes in {groups} groups{}",
+            "\n{relations} relations among {genes} genes in {groups} groups and {} modules{}",
+            inference.modules.len(),
             rates.unwrap_or_default()
         ));
         Ok(())

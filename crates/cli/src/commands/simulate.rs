@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use perturbine::{Error, Report, Runtime, nem, netprior};
 
-use super::deliver;
+use super::{choice, deliver};
 use crate::console::Console;
 
 #[derive(Subcommand)]
@@ -43,10 +43,13 @@ pub(crate) struct Screen {
 
 #[derive(Args)]
 pub(crate) struct Hierarchy {
+    /// The kind of values: binary, z-scores or log-fold-changes
+    #[arg(long, default_value_t = nem::Design::default().data, value_parser = choice::<nem::Data>())]
+    data: nem::Data,
     /// The number of perturbed genes
     #[arg(long, default_value_t = nem::Design::default().genes)]
     genes: usize,
-    /// The number of effects [default: twice the number of genes]
+    /// The number of effects [default: 2 for each gene, or 200 if they are signed]
     #[arg(long)]
     effects: Option<usize>,
     /// Experiments on each gene
@@ -79,7 +82,7 @@ impl Arguments {
             }
             Self::Hierarchy(hierarchy) => {
                 let design =
-                    options!(nem::Design, hierarchy; genes, effects, replicates, alpha, beta, density, acyclic);
+                    options!(nem::Design, hierarchy; data, genes, effects, replicates, alpha, beta, density, acyclic);
                 (Report::of_simulated_hierarchy(&nem::simulate(&design, runtime)?, runtime), &hierarchy.out)
             }
         };

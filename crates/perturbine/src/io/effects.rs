@@ -5,7 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 use perturbine_runtime::Job;
 
-use super::table::Table;
+use super::table::{Table, name_and_extensions};
 use crate::nem::{self, DataOptions, DifferentialBuilder, Effects, EffectsBuilder, Measurements};
 use crate::{Error, Runtime};
 
@@ -35,13 +35,44 @@ pub fn read_effects(path: impl AsRef<Path>, options: &DataOptions, runtime: &Run
                 }
                 None => {
                     let start = |columns: &[String]| {
-                        options.method.map(|method| method.check(columns.iter().unique().count())).transpose()?;
+                        options
+                            .method
+                            .map(|method| method.check(options.data, columns.iter().unique().count()))
+                            .transpose()?;
                         EffectsBuilder::new(options.data, columns)
                     };
                     read_matrix(job, &mut table, start, EffectsBuilder::push)?.finish()
                 }
             };
         effects.map_err(|error| table.error(error))
+    })
+}
+
+/// Reads one file as [`read_effects`] does. Of several, each holds the differential expression after one perturbation,
+/// and is named by it.
+///
+/// # Errors
+/// If a file cannot be read, or has no fold change and p-value.
+pub fn read_effect_files(
+    paths: &[impl AsRef<Path> + Sync],
+    options: &DataOptions,
+    runtime: &Runtime,
+) -> Result<Effects, Error> {
+    if let [path] = paths {
+        return read_effects(path, options, runtime);
+    }
+    runtime.run(|job| {
+        let mut builder = DifferentialBuilder::new(options)?;
+        for path in paths {
+            let (mut table, name) = (Table::open(path.as_ref())?, name_and_extensions(path.as_ref()).0);
+            let [gene, change, p_value] =
+                DifferentialBuilder::find_columns_of_one(&table.require_header()?, options.data)
+                    .ok_or_else(|| table.error("one perturbation's results need a log fold change and a p-value"))?;
+            table.for_each(job, |row| {
+                Ok(builder.push(&name, row.text(gene), row.number(change)?, row.number(p_value)?)?)
+            })?;
+        }
+        Ok(builder.finish()?)
     })
 }
 

@@ -14,7 +14,7 @@ mod screen;
 mod table;
 mod tsv;
 
-pub use effects::{read_effects, read_measurements};
+pub use effects::{read_effect_files, read_effects, read_measurements};
 pub use labels::{read_genes, read_labels};
 pub use networks::read_networks;
 pub use options::ReadOptions;

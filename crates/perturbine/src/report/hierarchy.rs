@@ -103,7 +103,10 @@ fn rounded(value: f64) -> f64 {
 fn members(inference: &Inference) -> Table {
     let Inference { genes, hierarchy, perturbations, modules, .. } = inference;
     let mut module_of = vec![f64::NAN; genes.len()];
-    modules.iter().enumerate().for_each(|(place, it)| it.genes.iter().for_each(|&gene| module_of[gene] = (place + 1) as f64));
+    modules
+        .iter()
+        .enumerate()
+        .for_each(|(place, it)| it.genes.iter().for_each(|&gene| module_of[gene] = (place + 1) as f64));
     let order = hierarchy.groups.iter().flatten();
     groups(hierarchy, genes)
         .counts("effects", order.clone().map(|&gene| perturbations[gene].effects))

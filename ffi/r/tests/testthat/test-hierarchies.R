@@ -9,11 +9,27 @@ test_that("a matrix, a data frame, a long table and a file give the same hierarc
   path <- tempfile()
   write.csv(long, path)
   for (effects in list(nested, nested == 1, as.data.frame(nested), long, path, replace(nested, 1:3, NA))) {
-    expect_identical(pairs(nem(effects, threads = 2)), c("top b", "top c"))
+    expect_identical(pairs(nem(effects, data = "binary", threads = 2)), c("top b", "top c"))
   }
   expect_identical(nem(as.data.frame(nested))$summary$input$perturbations, 3)
   expect_identical(pairs(nem(6 * nested - 3, data = "log-odds")), c("top b", "top c"))
   expect_error(nem(nested - 0.5), "only 0 and 1")
+})
+
+test_that("signed data gives signed relations, from a matrix, a long table or a file for each perturbation", {
+  experiments <- simulate_hierarchy(data = "z-scores", genes = 4, replicates = 1, acyclic = TRUE, seed = 3)
+  z <- experiments$effects
+  signed <- function(table) sort(paste(table$upstream, table$downstream, table$sign))
+  long <- data.frame(perturbation = colnames(z)[col(z)], gene = rownames(z), logFC = c(z), pvalue = 2 * pnorm(-abs(c(z))))
+  paths <- file.path(tempdir(), paste0(colnames(z), ".csv"))
+  Map(write.csv, split(long[-1], long$perturbation), paths, row.names = FALSE)
+  for (fit in list(nem(z, data = "z-scores"), nem(long), nem(paths))) {
+    expect_identical(signed(fit$relations), signed(experiments$truth))
+  }
+  pdf(NULL)
+  on.exit(dev.off())
+  expect_identical(plot(fit), plot(fit, "effects"))
+  expect_null(nem(long, no_pictures = TRUE)$layout)
 })
 
 test_that("priors hold, and graphs are scored", {
