@@ -246,8 +246,8 @@ void ptb_error_free(struct ptb_error *error);
 
 // Infers the hierarchy, into "relations", "groups", "hierarchy", "modules", "attachments", "hierarchy.svg" and more.
 //
-// Options: method ("search", "exhaustive", "pairwise" or "triples"), alpha, beta, null, effort, bootstrap, sensitivity,
-// threshold, min_experiments, no_pictures, and those added by ptb_options_add_prior.
+// Options: method ("search", "exhaustive", "pairwise" or "triples"), alpha, beta, prior_alpha, prior_beta, plain,
+// null, effort, bootstrap, sensitivity, threshold, min_experiments, no_pictures, and those added by ptb_options_add_prior.
 enum ptb_status ptb_nem(const struct ptb_effects *effects,
                         const struct ptb_options *options,
                         struct ptb_result **out,
@@ -255,7 +255,7 @@ enum ptb_status ptb_nem(const struct ptb_effects *effects,
 
 // Scores the closure of each of `count` graphs, and compares it with the first, into "scores".
 //
-// Options: alpha, beta, null, min_experiments.
+// Options: alpha, beta, prior_alpha, prior_beta, plain, null, min_experiments.
 enum ptb_status ptb_score(const struct ptb_effects *effects,
                           const struct ptb_edges *graphs,
                           size_t count,

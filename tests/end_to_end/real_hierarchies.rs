@@ -30,7 +30,7 @@ fn no_reference_graph_beats_ours_on_niederberger() {
         let (reference, effects) = reference(name);
         for null in [true, false] {
             let mut options = perturbine::nem::Options::default();
-            options.null = null;
+            (options.null, options.plain) = (null, true);
             let ours = perturbine::nem(&effects, &options, &Runtime::default()).unwrap().log_likelihood;
             for run in reference[list].as_array().unwrap() {
                 let theirs = perturbine::score(&effects, &graph(&run["graph"]), &options, &Runtime::default()).unwrap();
@@ -61,4 +61,37 @@ fn yeast_deletions_fall_into_their_complexes() {
     assert_together(&folder, &["HIR1", "HIR2", "HIR3"], 8);
     assert_together(&folder, &["PAF1", "CTR9", "CDC73", "LEO1"], 8);
     assert_together(&folder, &["RPD3", "SIN3", "UME1", "CTI6"], 8);
+}
+
+#[test]
+#[ignore = "needs the shared data"]
+fn mediators_log_odds_and_p_values_contradict_each_other_in_no_direction() {
+    let folder = Folder::new();
+    let [odds, p_values] = ["log-odds", "p-values"].map(|data| {
+        let file = format!("shared/data/nem/niederberger2012/{}.tsv", data.replace('-', "_"));
+        folder.run(&format!("nem --effects {file} --data {data} --out o"));
+        let all = folder.relations("o/relations.tsv");
+        let reversed = |pair: &String| pair.rsplit('>').collect::<Vec<_>>().join(">");
+        let strict: Vec<_> = all.iter().filter(|pair| !all.contains(&reversed(pair))).cloned().collect();
+        (strict.iter().map(reversed).collect::<Vec<_>>(), strict)
+    });
+    assert!(
+        !odds.1.is_empty() && odds.0.iter().all(|reversed| !p_values.1.contains(reversed)),
+        "{odds:?} {p_values:?}"
+    );
+}
+
+#[test]
+#[ignore = "needs the shared data"]
+fn knock_downs_of_one_complex_share_a_module_and_every_relation_an_effect() {
+    let folder = Folder::new();
+    folder.run("nem --effects shared/data/nem/replogle2022/k562_up.tsv.gz --out o");
+    assert_together(&folder, &["EXOSC2", "EXOSC3"], 20);
+    assert_together(&folder, &["CCT2", "CCT3", "CCT4", "CCT7"], 20);
+    let groups = folder.rows("o/groups.tsv");
+    for complex in ["EXOSC", "MED", "PSM", "RPL", "RPS"] {
+        let members = groups.iter().filter(|row| row["gene"].starts_with(complex)).map(|row| &row["group"]);
+        assert!(members.clone().any(|group| members.clone().filter(|&other| other == group).count() > 1), "{complex}");
+    }
+    assert!(folder.rows("o/relations.tsv").iter().all(|row| row["shared_effects"] != "0"));
 }

@@ -19,8 +19,8 @@ struct Drawing {
 
 /// Infers the hierarchy, into "relations", "groups", "hierarchy", "modules", "attachments", "hierarchy.svg" and more.
 ///
-/// Options: method ("search", "exhaustive", "pairwise" or "triples"), alpha, beta, null, effort, bootstrap, sensitivity,
-/// threshold, min_experiments, no_pictures, and those added by ptb_options_add_prior.
+/// Options: method ("search", "exhaustive", "pairwise" or "triples"), alpha, beta, prior_alpha, prior_beta, plain,
+/// null, effort, bootstrap, sensitivity, threshold, min_experiments, no_pictures, and those added by ptb_options_add_prior.
 #[unsafe(no_mangle)]
 pub extern "C" fn ptb_nem(
     effects: Option<&ptb_effects>,
@@ -41,7 +41,7 @@ pub extern "C" fn ptb_nem(
 
 /// Scores the closure of each of `count` graphs, and compares it with the first, into "scores".
 ///
-/// Options: alpha, beta, null, min_experiments.
+/// Options: alpha, beta, prior_alpha, prior_beta, plain, null, min_experiments.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ptb_score(
     effects: Option<&ptb_effects>,

@@ -3,13 +3,11 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use perturbine_runtime::{BadSize, Job, Runtime};
+use perturbine_runtime::{BadSize, Runtime};
 
 use crate::graph::Graph;
-use crate::infer::{confidence, fit, signed};
-use crate::score::nested::{Rates, Ratios};
-use crate::search::Effort;
-use crate::{Data, Effects, Error, GraphScore, Inference, Options};
+use crate::infer::{self, Paper};
+use crate::{Effects, Error, GraphScore, Inference, Options};
 
 /// Infers the hierarchy of the perturbed genes.
 ///
@@ -32,57 +30,31 @@ pub fn nem(effects: &Effects, options: &Options, runtime: &Runtime) -> Result<In
     options.check(effects)?;
     let used = &*common_effects(effects, options)?;
     runtime.run(|job| {
-        let mut sensitivity = Vec::new();
-        let (findings, support) = if used.data().is_signed() {
-            let fitted = signed::Fitted::new(job, used, options)?;
-            let found = fitted.find(job, options.method, Effort::full(options.effort))?;
-            let again = |job: Job, drawn: &Effects, effort| {
-                signed::Fitted::new(job, drawn, options)?.find(job, options.method, effort)
-            };
-            (fitted.findings(found), confidence::bootstrap(job, used, options, again)?)
-        } else {
-            let (model, found) = fit::fit(job, used, options)?;
-            if options.sensitivity {
-                sensitivity = confidence::sensitivity(job, used, &model, &found.graph)?;
-            }
-            let again = |job: Job, drawn: &Effects, effort| model.find(job, drawn, effort, None);
-            (model.findings(used, found), confidence::bootstrap(job, used, options, again)?)
-        };
+        let mut model = infer::model(job, used, options)?;
+        let findings = model.fit(job)?;
+        let support =
+            (options.bootstrap > 0).then(|| infer::bootstrap(job, used, &*model, options.bootstrap)).transpose()?;
+        drop(model);
         let mut inference = Inference::new(used, effects.effects().len(), options, findings);
-        (inference.support, inference.sensitivity) = (support, sensitivity);
+        inference.support = support;
+        if options.sensitivity {
+            inference.sensitivity = Paper::new(used, options, None)?.sensitivity(job, &inference.graph)?;
+        }
         Ok(inference)
     })
 }
 
-/// The marginal likelihood of the closure of `graph`, whose nodes are [`Effects::genes`].
+/// The score of the closure of `graph`, whose nodes are [`Effects::genes`]. It is what [`nem`] reports for that graph.
 ///
-/// Of the options, only `alpha`, `beta`, `null` and `min_experiments` matter. Rates that binary data is not given are
-/// estimated for this graph. [`Effects::graph`] makes a graph from names.
+/// Of the options, only the rates, `plain`, `null` and `min_experiments` matter. Rates that are not given are estimated
+/// for this graph. [`Effects::graph`] makes a graph from names.
 ///
 /// # Errors
 /// If the graph has the wrong number of nodes, or the rates are out of range or do not suit the data.
 pub fn score(effects: &Effects, graph: &Graph, options: &Options, runtime: &Runtime) -> Result<GraphScore, Error> {
     BadSize::unless_count("nodes in the graph", graph.nodes(), effects.genes().len())?;
-    let (effects, graph) = (&*common_effects(effects, options)?, graph.closure());
-    runtime.run(|job| {
-        let rates = match options.given_rates(effects)? {
-            None if effects.data().is_signed() => {
-                let log_likelihood = signed::Fitted::new(job, effects, options)?.log_odds(&graph);
-                return Ok(GraphScore { log_likelihood, alpha: None, beta: None, graph });
-            }
-            None if effects.data() == Data::Binary => {
-                Some(Rates::hopeful(effects).fitted(job, effects, &graph, options.null)?)
-            }
-            given => given,
-        };
-        let log_likelihood = Ratios::new(effects, rates.as_ref(), options.null).log_likelihood(&graph);
-        Ok(GraphScore {
-            log_likelihood,
-            alpha: rates.as_ref().map(Rates::mean_alpha),
-            beta: rates.map(|rates| rates.beta),
-            graph,
-        })
-    })
+    let effects = &*common_effects(effects, options)?;
+    runtime.run(|job| infer::model(job, effects, options)?.score(job, graph.closure()))
 }
 
 fn common_effects<'a>(effects: &'a Effects, options: &Options) -> Result<Cow<'a, Effects>, Error> {

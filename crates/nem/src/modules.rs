@@ -2,9 +2,10 @@
 //!
 //! How alike two members of a complex look depends on the data and on the complex, so no one cut-off serves. Each
 //! likeness is therefore set against the best that its two genes have with any other. Average linkage then joins
-//! groups for as long as they are half as alike as that.
+//! genes for as long as they are half as alike as that. A group goes where most of its genes do.
 
 use std::cmp::Reverse;
+use std::iter::successors;
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
@@ -30,6 +31,11 @@ pub struct Module {
     pub down: Vec<usize>,
 }
 
+/// Unrelated responses of this many `rows` are seldom more alike than this.
+pub(crate) fn by_chance(rows: f32) -> f32 {
+    3.0 / rows.sqrt()
+}
+
 /// The modules, largest first. `alike` gives two genes' likeness from 0 to 1, and `profile` a gene's response.
 pub(crate) fn find(
     hierarchy: &Hierarchy,
@@ -37,30 +43,28 @@ pub(crate) fn find(
     alike: impl Fn(usize, usize) -> f32 + Sync,
     profile: impl Fn(usize) -> Vec<f32> + Sync,
 ) -> Vec<Module> {
-    let groups = &hierarchy.groups;
-    let mean = |a: &Vec<usize>, b: &Vec<usize>| {
-        a.iter().cartesian_product(b).map(|(&a, &b)| alike(a, b)).sum::<f32>() / (a.len() * b.len()) as f32
-    };
-    let mut likenesses: Vec<f32> = (0..groups.len())
-        .into_par_iter()
-        .flat_map_iter(|a| groups[a + 1..].iter().map(move |b| mean(&groups[a], b)))
-        .collect();
+    let genes = shown.len();
     let best = |gene: usize| {
-        (0..shown.len()).filter(|&other| other != gene).map(|other| alike(gene, other)).fold(LEAST_STANDARD, f32::max)
+        (0..genes).filter(|&other| other != gene).map(|other| alike(gene, other)).fold(LEAST_STANDARD, f32::max)
     };
-    let standard = |group: &Vec<usize>| group.iter().map(|&gene| best(gene)).sum::<f32>() / group.len() as f32;
-    let standards: Vec<f32> = groups.par_iter().map(standard).collect();
-    let pairs = (0..groups.len()).tuple_combinations();
-    pairs.zip(&mut likenesses).for_each(|((a, b), it)| *it = 1.0 - *it / (standards[a] * standards[b]).sqrt());
+    let (standards, alike): (&Vec<f32>, _) = (&(0..genes).into_par_iter().map(best).collect(), &alike);
+    let distances = |a: usize| (a + 1..genes).map(move |b| 1.0 - alike(a, b) / (standards[a] * standards[b]).sqrt());
+    let mut distances: Vec<f32> = (0..genes).into_par_iter().flat_map_iter(distances).collect();
 
-    let mut clusters = groups.clone();
-    let tree = kodama::linkage(&mut likenesses, groups.len(), kodama::Method::Average);
-    for step in tree.steps().iter().take_while(|step| step.dissimilarity < 0.5) {
-        let joined = [step.cluster1, step.cluster2].map(|cluster| std::mem::take(&mut clusters[cluster])).concat();
-        clusters.push(joined);
+    // Each step makes a new cluster, so a gene's last cluster is found by following them.
+    let tree = kodama::linkage(&mut distances, genes, kodama::Method::Average);
+    let mut next = vec![None; 2 * genes];
+    for (cluster, step) in (genes..).zip(tree.steps()).take_while(|(_, step)| step.dissimilarity < 0.5) {
+        (next[step.cluster1], next[step.cluster2]) = (Some(cluster), Some(cluster));
     }
-    let sets =
-        clusters.into_iter().filter(|genes| genes.len() > 1).map(|genes| genes.into_iter().sorted().collect_vec());
+    let cluster = |&gene: &usize| successors(Some(gene), |&cluster| next[cluster]).last();
+    let commonest = |group: &&Vec<usize>| {
+        group.iter().map(cluster).counts().into_iter().map(|(it, count)| (count, it)).max().map(|it| it.1)
+    };
+    let joined = hierarchy.groups.iter().into_group_map_by(commonest).into_values();
+    let sets = joined
+        .map(|groups| groups.into_iter().flatten().copied().sorted().collect_vec())
+        .filter(|genes| genes.len() > 1);
     let sets = sets.sorted_by_key(|genes| (Reverse(genes.len()), genes[0])).collect_vec();
     sets.into_par_iter().map(|genes| describe(genes, shown, &profile)).collect()
 }

@@ -4,7 +4,6 @@ use perturbine_runtime::BadOption;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
-use crate::score::nested::Rates;
 use crate::search::exhaustive;
 use crate::{Data, Effects, Error, MAX_PERTURBATIONS};
 
@@ -53,6 +52,12 @@ pub struct Options {
     pub alpha: Option<f64>,
     /// β, the false-negative rate of binary data.
     pub beta: Option<f64>,
+    /// What controls say of α. Unlike `alpha`, it is only a prior for the estimate.
+    pub prior_alpha: Option<f64>,
+    /// The same for β.
+    pub prior_beta: Option<f64>,
+    /// Whether log odds and p-values are taken as they are, in the paper's score, with no rates of their own.
+    pub plain: bool,
     /// Whether an effect may belong to no gene. The paper has no such null attachment.
     pub null: bool,
     /// How long `search` tries, as a multiple of its default.
@@ -95,6 +100,9 @@ impl Default for Options {
             method: Method::default(),
             alpha: None,
             beta: None,
+            prior_alpha: None,
+            prior_beta: None,
+            plain: false,
             null: true,
             effort: 1.0,
             bootstrap: 0,
@@ -126,11 +134,18 @@ impl Options {
     }
 
     /// The error rates that the caller gave.
-    pub(crate) fn given_rates(&self, effects: &Effects) -> Result<Option<Rates>, Error> {
+    pub(crate) fn given_rates(&self, effects: &Effects) -> Result<Option<(f64, f64)>, Error> {
+        for (name, rate) in [("prior_alpha", self.prior_alpha), ("prior_beta", self.prior_beta)] {
+            rate.map(|rate| BadOption::unless(rate > 0.0 && rate < 1.0, name, rate, "above 0 and below 1"))
+                .transpose()?;
+        }
+        if self.plain && !matches!(effects.data(), Data::LogOdds | Data::PValues) {
+            return Err(Error::Usage("plain applies to log odds and p-values; for binary data, give alpha and beta"));
+        }
         match (effects.data(), self.alpha, self.beta) {
             (Data::Binary, Some(alpha), Some(beta)) => {
                 check_rates(alpha, beta)?;
-                Ok(Some(Rates::shared(effects.genes().len(), alpha, beta)))
+                Ok(Some((alpha, beta)))
             }
             (_, None, None) => Ok(None),
             (Data::Binary, ..) => Err(Error::Usage("give both alpha and beta, or neither to have them estimated")),

@@ -107,9 +107,11 @@ fn thousands_of_effects_that_respond_to_nothing_hide_nothing() {
         effects.push("silent", &[(); 24].map(|()| f64::from(random.random_bool(0.05)))).unwrap();
     }
     for method in [Method::Search, Method::Pairwise, Method::Triples] {
-        assert_eq!(infer(Data::Binary, &effects, |options| options.method = method).unwrap().graph, truth, "{method}");
+        let graph = infer(Data::Binary, &effects, |options| options.method = method).unwrap().graph;
+        assert_eq!(Vec::from_iter(graph.edges()), Vec::from_iter(truth.edges()), "{method}");
     }
-    assert_eq!(infer(Data::LogOdds, &converted(&effects, log_odds), |_| {}).unwrap().graph, truth);
+    let graph = infer(Data::LogOdds, &converted(&effects, log_odds), |_| {}).unwrap().graph;
+    assert_eq!(Vec::from_iter(graph.edges()), Vec::from_iter(truth.edges()));
 }
 
 #[test]
@@ -220,4 +222,83 @@ fn degenerate_matrices_get_a_sensible_result() {
             assert!(found.log_likelihood.is_finite() && found.attachments[0].best().1 > 0.0);
         }
     }
+}
+
+/// Calls whose chance is given by row and column, for `genes` with three replicates each.
+fn drawn(genes: usize, rows: usize, mut chance: impl FnMut(usize, usize) -> f64) -> Measurements {
+    let (mut matrix, mut random) =
+        (Measurements::new((0..3 * genes).map(|column| format!("S{}", column / 3 + 1))), random());
+    for row in 0..rows {
+        let calls: Vec<_> =
+            (0..3 * genes).map(|column| f64::from(random.random_bool(chance(row, column).min(1.0)))).collect();
+        matrix.push(&format!("e{row:04}"), &calls).unwrap();
+    }
+    matrix
+}
+
+#[test]
+fn effects_and_experiments_that_differ_only_in_how_often_they_are_called_make_no_hierarchy() {
+    let matrix = drawn(6, 3000, |row, column| 0.5 * (row as f64 / 3000.0).powi(8) * (0.4 + 0.3 * (column / 3) as f64));
+    for method in METHODS {
+        let found = infer(Data::Binary, &matrix, |options| options.method = method).unwrap();
+        assert!(found.graph.edge_count() == 0 && found.notes[0].contains("fold changes"), "{method}");
+    }
+}
+
+#[test]
+fn weak_and_failed_experiments_and_noisy_effects_leave_the_hierarchy() {
+    let truth = simulation(9, 1, 6).truth;
+    let matrix = drawn(9, 540, |row, column| match truth.contains(column / 3, row % 9) && column % 4 > 0 {
+        true => 0.5 + 0.05 * (column / 3) as f64,
+        false => 0.02 + if row % 20 == 0 { 0.3 } else { 0.0 },
+    });
+    assert_eq!(infer(Data::Binary, &matrix, |_| {}).unwrap().graph, truth);
+}
+
+#[test]
+fn a_gene_with_no_effects_does_not_stand_in_for_a_program_that_others_share() {
+    // The first three have 30 effects in common and 30 each of their own. The last shows hardly any.
+    let matrix =
+        drawn(4, 400, |row, column| if column < 9 && (row < 30 || row / 30 == column / 3 + 1) { 0.85 } else { 0.02 });
+    let found = infer(Data::Binary, &matrix, |_| {}).unwrap();
+    assert!(found.graph.edge_count() == 0 && found.modules[0].genes == [0, 1, 2]);
+}
+
+#[test]
+fn the_order_of_columns_and_columns_of_missing_values_change_nothing() {
+    let matrix = simulation(14, 70, 7).effects;
+    let names = matrix.columns().iter().rev().map(String::as_str).chain(["S03", "unmeasured"]);
+    let mut other = Measurements::new(names);
+    for (effect, row) in matrix.rows() {
+        other.push(effect, &row.iter().rev().copied().chain([f64::NAN; 2]).collect::<Vec<_>>()).unwrap();
+    }
+    let [before, after] = [&matrix, &other].map(|matrix| infer(Data::Binary, matrix, |_| {}).unwrap());
+    let renumbered = Graph::from_edges(14, after.graph.edges().map(|(a, b)| (13 - a, 13 - b))).unwrap();
+    assert!(before.graph.edge_count() > 20 && before.graph == renumbered);
+    assert_eq!((before.log_posterior, before.beta), (after.log_posterior, after.beta));
+}
+
+#[test]
+fn the_score_of_a_fits_graph_is_the_fits_score() {
+    let matrix = simulation(7, 100, 8).effects;
+    for (method, (data, matrix)) in
+        iproduct!(METHODS, [(Data::Binary, &matrix), (Data::LogOdds, &converted(&matrix, log_odds))])
+    {
+        let (effects, runtime) = (Effects::new(data, matrix).unwrap(), Runtime::default());
+        let fit = nem(&effects, &options(|options| options.method = method), &runtime).unwrap();
+        let scored = score(&effects, &fit.graph, &Options::default(), &runtime).unwrap();
+        assert_eq!(
+            (scored.log_posterior, scored.log_likelihood, scored.beta),
+            (fit.log_posterior, fit.log_likelihood, fit.beta)
+        );
+        let empty = score(&effects, &Graph::from_edges(7, []).unwrap(), &Options::default(), &runtime).unwrap();
+        assert!(empty.log_posterior < fit.log_posterior, "{method} on {data}");
+    }
+}
+
+#[test]
+fn rates_from_controls_draw_the_estimates_towards_them() {
+    let matrix = simulation(4, 30, 9).effects;
+    let beta = |prior| infer(Data::Binary, &matrix, |options| options.prior_beta = prior).unwrap().beta.unwrap();
+    assert!(beta(Some(0.05)) < beta(None) - 0.02 && beta(None) + 0.02 < beta(Some(0.4)));
 }

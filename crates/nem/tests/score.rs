@@ -27,7 +27,9 @@ fn one_effect_by_hand() {
     assert_relative_eq!(score(&effects, &graph, &options), ((at_a + at_b + nowhere) / 3.0).ln(), epsilon = 1e-12);
 
     let attachment = &nem(&effects, &options, &Runtime::default()).unwrap().attachments[0];
-    assert_relative_eq!(attachment.probabilities.iter().sum::<f64>(), 1.0, epsilon = 1e-12);
+    // With no relation worth having, the effect belongs to a, to b or to neither.
+    let places = [at_a, 0.1 * 0.1 * 0.2, nowhere];
+    assert_relative_eq!(attachment.probabilities[0], at_a / places.iter().sum::<f64>(), epsilon = 1e-12);
     options.null = false;
     assert_relative_eq!(score(&effects, &graph, &options), ((at_a + at_b) / 2.0).ln(), epsilon = 1e-12);
 }
@@ -36,7 +38,7 @@ fn one_effect_by_hand() {
 fn ratios_in_the_thousands_do_not_overflow() {
     let effects = effects(Data::LogOdds, &["a", "b"], &[5000.0, 4000.0, -3000.0, -9000.0]);
     let mut options = Options::default();
-    options.null = false;
+    (options.null, options.plain) = (false, true);
     let found = score(&effects, &Graph::from_edges(2, [(0, 1)]).unwrap(), &options);
     assert_relative_eq!(found, 9000.0 - 3000.0 - 2.0 * 2f64.ln(), epsilon = 1e-9);
 }
@@ -57,6 +59,7 @@ proptest! {
         let restore = |graph: &Graph| Graph::from_edges(5, graph.edges().map(|(a, b)| (order[a], order[b]))).unwrap();
 
         let (graph, mut options) = (Graph::from_edges(5, edges).unwrap(), Options::default());
+        options.plain = true;
         let scores = [score(&after, &graph, &options), score(&before, &restore(&graph), &options)];
         prop_assert!((scores[0] - scores[1]).abs() < 1e-10);
         for method in [Method::Search, Method::Exhaustive, Method::Pairwise, Method::Triples] {

@@ -64,6 +64,11 @@ impl<'a> Job<'a> {
         Self { seed: seeds.next_u64(), reports: false, ..self }
     }
 
+    /// The same job with other random numbers.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
     /// This job's generator, at the start of its stream.
     pub fn random(self) -> Random {
         Random::seed_from_u64(self.seed)

@@ -3,13 +3,19 @@
 nem <- function(effects, ..., data = NULL, max_p_value = NULL, min_log_fold_change = NULL, prior = NULL,
                 seed = NULL, threads = NULL) {
   reading <- settings(data = data, max_p_value = max_p_value, min_log_fold_change = min_log_fold_change)
-  options <- c(settings(..., seed = draw(seed), threads = threads), as_prior(prior))
+  options <- c(controls_prior(effects), settings(..., seed = draw(seed), threads = threads), as_prior(prior))
   as_result(.Call(C_nem, as_effects(effects, reading), NULL, options), "hierarchy")
 }
 
 score <- function(effects, graphs, ..., data = NULL, max_p_value = NULL, min_log_fold_change = NULL) {
   reading <- settings(data = data, max_p_value = max_p_value, min_log_fold_change = min_log_fold_change)
-  .Call(C_score, as_effects(effects, reading), as_edge_lists(graphs, "graph", TRUE), settings(...))$scores
+  options <- c(controls_prior(effects), settings(...))
+  .Call(C_score, as_effects(effects, reading), as_edge_lists(graphs, "graph", TRUE), options)$scores
+}
+
+# The rates that discretise() measured. Options that come later take their place.
+controls_prior <- function(effects) {
+  if (inherits(effects, "perturbine_effects")) do.call(settings, effects$summary[c("prior_alpha", "prior_beta")])
 }
 
 discretise <- function(expression, ...) {

@@ -34,6 +34,9 @@ score(effects, graphs, ..., data = NULL, max_p_value = NULL,
   \describe{
     \item{\code{method}}{\code{"search"}, the default, \code{"exhaustive"} (up to 7 genes), \code{"pairwise"} or \code{"triples"}.}
     \item{\code{alpha}, \code{beta}}{The false-positive and false-negative rates of binary data. By default they are estimated.}
+    \item{\code{prior_alpha}, \code{prior_beta}}{What controls say of those rates, as a prior. A result of
+      \code{\link{discretise}} brings its own.}
+    \item{\code{plain}}{Take log odds and p-values as they are, in the paper's score.}
     \item{\code{null}}{Whether an effect may belong to no gene: \code{TRUE}.}
     \item{\code{bootstrap}}{Resamples of the effects, which give each pair's support: 0.}
     \item{\code{sensitivity}}{Fit again over a grid of both rates.}
@@ -54,7 +57,8 @@ score(effects, graphs, ..., data = NULL, max_p_value = NULL,
   \item{attachments}{Each effect's group, or \code{NA} for none, and its probability.}
   \item{summary}{A list with \code{log_likelihood}, \code{alpha}, \code{beta}, the options used and any \code{notes}.}
   \item{hierarchy.svg, hierarchy.dot}{The picture as text, for \code{\link{writeLines}}.}
-  \code{score} returns a data frame with each graph's \code{log_likelihood} and its \code{lead} over the first.
+  \code{score} returns a data frame with each graph's \code{log_likelihood}, its \code{log_posterior}, and
+  the latter's \code{lead} over the first graph's.
 }
 \seealso{\link{perturbine-results}}
 \examples{

@@ -53,8 +53,10 @@ impl Arguments {
         let report = Report::of_discretised(&result, runtime);
         deliver(&report, (&self.out, std::slice::from_ref(&self.expression)), &[], console, runtime)?;
         console.say(format!("Kept {} of {} rows as effects", result.effects.rows().len(), result.rows));
-        if let (Some(alpha), Some(beta)) = (result.alpha, result.beta) {
-            console.say(format!("The controls give --alpha {alpha:.3} --beta {beta:.3}"));
+        let prior = result.with_prior(Default::default());
+        if let Some((alpha, beta)) = prior.prior_alpha.zip(prior.prior_beta) {
+            console
+                .say(format!("Pass the controls' rates to nem with --prior-alpha {alpha:.3} --prior-beta {beta:.3}"));
         }
         Ok(())
     }

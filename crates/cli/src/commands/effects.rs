@@ -22,6 +22,15 @@ pub(super) struct Experiments {
     /// The false-negative rate of binary data [default: estimated]
     #[arg(long)]
     beta: Option<f64>,
+    /// What controls say of alpha, as a prior for its estimate
+    #[arg(long)]
+    prior_alpha: Option<f64>,
+    /// What controls say of beta, as a prior for its estimate
+    #[arg(long)]
+    prior_beta: Option<f64>,
+    /// Take log odds and p-values as they are, in the paper's score
+    #[arg(long)]
+    plain: bool,
     /// Attach every effect to some gene, as the paper does
     #[arg(long = "no-null", action = ArgAction::SetFalse)]
     null: bool,
@@ -43,6 +52,6 @@ impl Experiments {
 
     /// The options that decide a graph's score.
     pub(super) fn scoring(&self) -> Options {
-        options!(Options, self; alpha, beta, null, min_experiments)
+        options!(Options, self; alpha, beta, prior_alpha, prior_beta, plain, null, min_experiments)
     }
 }

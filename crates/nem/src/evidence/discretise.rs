@@ -5,7 +5,7 @@ use perturbine_runtime::BadOption;
 use serde::{Deserialize, Serialize};
 
 use super::Measurements;
-use crate::Error;
+use crate::{Error, Options};
 
 /// Added to the misread and the total cells of a control, so that neither rate is ever zero.
 const PSEUDOCOUNT: f64 = 20.0;
@@ -167,6 +167,13 @@ fn error_rate(calls: &[f64], misread: f64) -> f64 {
 }
 
 impl Discretised {
+    /// `options`, with the rates that the controls gave as the prior of their estimates.
+    pub fn with_prior(&self, options: Options) -> Options {
+        // With the pseudocounts, a few controls give rates near 1, which say nothing.
+        let (prior_alpha, prior_beta) = self.alpha.zip(self.beta).filter(|(alpha, beta)| alpha + beta < 1.0).unzip();
+        Options { prior_alpha, prior_beta, ..options }
+    }
+
     fn new(effects: Measurements, from: &Measurements, options: &DiscretiseOptions) -> Self {
         let (rows, options) = (from.rows().len(), options.clone());
         Self { effects, alpha: None, beta: None, rows, repressed: 0, unchanged: 0, rare: 0, options }

@@ -6,7 +6,7 @@ use perturbine_runtime::BadSize;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
-use super::{MAX_CELLS, MAX_PERTURBATIONS, Measurements, p_values};
+use super::{Call, Calls, MAX_CELLS, MAX_PERTURBATIONS, Measurements, p_values};
 use crate::Error;
 use crate::graph::Graph;
 
@@ -32,7 +32,7 @@ pub enum Data {
     Binary,
     /// The natural log of the likelihood ratio of an effect to none.
     LogOdds,
-    /// P-values, which a beta-uniform mixture for each experiment turns into log odds.
+    /// P-values, which a mixture for each experiment turns into log odds.
     PValues,
 }
 
@@ -92,6 +92,8 @@ pub struct Effects {
     experiments: usize,
     missing: usize,
     pub(crate) cells: Cells,
+    /// Empty for signed data.
+    pub(crate) calls: Calls,
 }
 
 impl Effects {
@@ -184,11 +186,37 @@ impl Effects {
             Cells::LogOdds(cells) => Cells::LogOdds(pick(cells, self.genes.len(), rows)),
             Cells::Signed(cells) => Cells::Signed(pick(cells, self.genes.len(), rows)),
         };
-        Self { genes: self.genes.clone(), effects: pick(&self.effects, 1, rows), cells, ..*self }
+        Self {
+            genes: self.genes.clone(),
+            effects: pick(&self.effects, 1, rows),
+            cells,
+            calls: self.calls.select(rows),
+            ..*self
+        }
+    }
+
+    /// The sums of the given genes alone, in that order.
+    pub(crate) fn of_genes(&self, genes: &[usize]) -> Self {
+        fn pick<T: Clone>(cells: &[T], width: usize, genes: &[usize]) -> Vec<T> {
+            cells.chunks(width).flat_map(|row| genes.iter().map(|&gene| row[gene].clone())).collect()
+        }
+        let width = self.genes.len();
+        let cells = match &self.cells {
+            Cells::Counts(cells) => Cells::Counts(pick(cells, width, genes)),
+            Cells::LogOdds(cells) => Cells::LogOdds(pick(cells, width, genes)),
+            Cells::Signed(cells) => Cells::Signed(pick(cells, width, genes)),
+        };
+        Self {
+            genes: pick(&self.genes, width, genes),
+            effects: self.effects.clone(),
+            cells,
+            calls: Calls::default(),
+            ..*self
+        }
     }
 }
 
-/// Sums replicates row by row, so that tens of thousands of single-cell columns are never held.
+/// Sums replicates row by row, and keeps of each only its values other than 0.
 ///
 /// ```
 /// use perturbine_nem::{Data, EffectsBuilder};
@@ -230,12 +258,12 @@ impl EffectsBuilder {
             Data::LogOdds | Data::PValues => (data, Cells::LogOdds(Vec::new())),
             Data::ZScores | Data::LogFoldChanges => (data, Cells::Signed(Vec::new())),
         };
-        let genes = genes.into_iter().map(String::from).collect();
+        let (genes, calls) = (genes.into_iter().map(String::from).collect(), Calls::new(gene_of.clone()));
         Ok(Self {
             gene_of,
             p_values: vec![Vec::new(); if data == Data::PValues { columns.len() } else { 0 }],
             scatters: Vec::new(),
-            so_far: Effects { genes, effects: Vec::new(), data, experiments: columns.len(), missing: 0, cells },
+            so_far: Effects { genes, effects: Vec::new(), data, experiments: columns.len(), missing: 0, cells, calls },
         })
     }
 
@@ -244,7 +272,7 @@ impl EffectsBuilder {
     /// # Errors
     /// If the row has the wrong length, a value cannot be of the declared kind, or the data passes [`MAX_CELLS`].
     pub fn push(&mut self, effect: &str, values: &[f64]) -> Result<(), Error> {
-        let Effects { genes, effects, data, missing, cells, .. } = &mut self.so_far;
+        let Effects { genes, effects, data, missing, cells, calls, .. } = &mut self.so_far;
         let (start, end) = (effects.len() * genes.len(), (effects.len() + 1) * genes.len());
         BadSize::unless_count("values in a row", values.len(), self.gene_of.len())?;
         BadSize::unless_within("effects times perturbations", end.max(effects.len() * self.p_values.len()), MAX_CELLS)?;
@@ -263,6 +291,8 @@ impl EffectsBuilder {
                     cells[start + gene].ones += u32::from(value == 1.0);
                     cells[start + gene].zeros += u32::from(value == 0.0);
                 }
+                calls
+                    .push_all(values.iter().map(|&value| if value.is_nan() { Call::MISSING } else { value as f32 }))?;
             }
             Cells::LogOdds(cells) if *data == Data::PValues => {
                 cells.resize(end, 0.0);
@@ -271,6 +301,7 @@ impl EffectsBuilder {
             Cells::LogOdds(cells) => {
                 cells.resize(end, 0.0);
                 measured.for_each(|(gene, value)| cells[start + gene] += value);
+                calls.push_all(values.iter().copied().map(Call::chance_of))?;
             }
             Cells::Signed(cells) => {
                 cells.resize(end, Estimate::default());
@@ -302,11 +333,16 @@ impl EffectsBuilder {
             }
             divide_by_scatter(cells, &self.scatters);
         }
-        if let Cells::LogOdds(cells) = &mut self.so_far.cells {
-            for (mut column, gene) in self.p_values.into_iter().zip(self.gene_of) {
-                p_values::to_log_odds(&mut column);
-                let sums = cells.iter_mut().skip(gene).step_by(self.so_far.genes.len());
-                sums.zip(column).filter(|(_, odds)| !odds.is_nan()).for_each(|(sum, odds)| *sum += odds);
+        if let (Cells::LogOdds(cells), Data::PValues) = (&mut self.so_far.cells, self.so_far.data) {
+            self.p_values.iter_mut().for_each(|column| p_values::to_log_odds(column));
+            for (row, sums) in cells.chunks_mut(self.so_far.genes.len()).enumerate() {
+                let values = self.p_values.iter().map(|column| column[row]);
+                values
+                    .clone()
+                    .zip(&self.gene_of)
+                    .filter(|(odds, _)| !odds.is_nan())
+                    .for_each(|(odds, &gene)| sums[gene] += odds);
+                self.so_far.calls.push_all(values.map(Call::chance_of))?;
             }
         }
         let names = &self.so_far.effects;

@@ -1,11 +1,13 @@
 //! From measurements to the evidence that each perturbation causes each effect.
 
+mod calls;
 mod differential;
 mod discretise;
 mod effects;
 mod measurements;
 mod p_values;
 
+pub(crate) use calls::{Call, Calls};
 pub use differential::{DataOptions, DifferentialBuilder};
 pub use discretise::{DiscretiseOptions, Discretised, discretise};
 pub(crate) use effects::{Cells, Tally};

@@ -1,75 +1,54 @@
-//! From p-values to log odds, through a beta-uniform mixture (Pounds and Morris 2003).
+//! From p-values to log odds.
+//!
+//! An effect's p-value has a falling density, which is fitted to each experiment as a mixture of uniform densities on
+//! (0, t]. It assumes nothing of the tail, and is flat below the last t, so that no p-value is worth more than that one.
 
-use itertools::Itertools;
+use std::array::from_fn;
 
-/// A beta part with a larger shape is too like the uniform one to tell apart.
-const MAX_SHAPE: f64 = 0.5;
+/// t. An effect's p-values lie below the first, but for a share that is spread evenly.
+const BOUNDS: [f64; 8] = [0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4, 1e-6, 1e-9];
+const EVEN_SHARE: f64 = 0.1;
 /// A mixture must beat the uniform density by this many nats, or the experiment is taken to have no effects.
-const LEAST_GAIN: f64 = 3.0;
+const LEAST_GAIN: f64 = 4.0;
 
-/// Replaces one experiment's p-values by ln(a pᵃ⁻¹), the beta density of an effect over the uniform density of none.
-/// NaN stays.
+/// By the number of bounds that a p-value is within.
+type Steps = [f64; BOUNDS.len() + 1];
+
+/// Replaces one experiment's p-values by the log of an effect's density over the uniform density of none. NaN stays.
 pub(super) fn to_log_odds(p_values: &mut [f64]) {
-    p_values.iter_mut().filter(|p| !p.is_nan()).for_each(|p| *p = p.max(f64::MIN_POSITIVE).ln());
-    let mixture = Mixture::fit(p_values);
-    let ceiling = if mixture.gain < LEAST_GAIN { 0.0 } else { f64::INFINITY };
-    p_values
-        .iter_mut()
-        .filter(|p| !p.is_nan())
-        .for_each(|log_p| *log_p = log_ratio(mixture.shape, *log_p).min(ceiling));
+    let step = |p: f64| BOUNDS.iter().take_while(|&&bound| p <= bound).count();
+    let mut counts = Steps::default();
+    p_values.iter().filter(|p| !p.is_nan()).for_each(|&p| counts[step(p)] += 1.0);
+    let (densities, gain) = fit(&counts);
+    let ceiling = if gain < LEAST_GAIN { 0.0 } else { f64::INFINITY };
+    let log_odds = densities.map(|density| density.ln().min(ceiling));
+    p_values.iter_mut().filter(|p| !p.is_nan()).for_each(|p| *p = log_odds[step(*p)]);
 }
 
-fn log_ratio(shape: f64, log_p: f64) -> f64 {
-    shape.ln() + (shape - 1.0) * log_p
-}
-
-/// The density (1 − share) + share · a pᵃ⁻¹, where a is the shape.
-struct Mixture {
-    share: f64,
-    shape: f64,
-    /// Its log-likelihood, which is 0 for the uniform density.
-    gain: f64,
-}
-
-impl Mixture {
-    /// By expectation maximisation, on narrow bins of ln p so that a round costs the same for any number of values.
-    fn fit(logs: &[f64]) -> Self {
-        let bin = |log_p: &f64| (100.0 * (1.0 - log_p).ln()) as usize;
-        let mut bins = vec![(0.0, 0.0); 1 + bin(&f64::MIN_POSITIVE.ln())];
-        for log_p in logs.iter().filter(|log_p| !log_p.is_nan()) {
-            bins[bin(log_p)] = (bins[bin(log_p)].0 + 1.0, bins[bin(log_p)].1 + log_p);
-        }
-        let bins = bins.into_iter().filter(|bin| bin.0 > 0.0).map(|(count, sum)| (count, sum / count)).collect_vec();
-        let total: f64 = bins.iter().map(|bin| bin.0).sum();
-
-        let mut mixture = Self { share: 0.2, shape: 0.2, gain: f64::NEG_INFINITY };
-        for _ in 0..500 {
-            let (mut members, mut log_sum, mut gain) = (0.0, 0.0, 0.0);
-            for &(count, log_p) in &bins {
-                let effect = mixture.share * log_ratio(mixture.shape, log_p).exp();
-                let density = effect + (1.0 - mixture.share);
-                members += count * effect / density;
-                log_sum += count * effect / density * log_p;
-                gain += count * density.ln();
-            }
-            let is_done = gain - mixture.gain < 1e-6;
-            // One pseudo-observation on each side keeps both parameters inside their ranges.
-            mixture = Self {
-                share: (members + 1.0) / (total + 2.0),
-                shape: ((members + 1.0) / (2.0 - log_sum)).min(MAX_SHAPE),
-                gain,
-            };
-            if is_done {
-                break;
-            }
-        }
-        mixture
+/// An effect's density, and the log-likelihood of the whole mixture, by expectation maximisation.
+fn fit(counts: &Steps) -> (Steps, f64) {
+    let density = |weights: &[f64; BOUNDS.len()], step: usize| (0..step).map(|k| weights[k] / BOUNDS[k]).sum::<f64>();
+    let (mut weights, total) = ([0.02; BOUNDS.len()], counts.iter().sum::<f64>());
+    let mixture = |weights: &[f64; BOUNDS.len()]| -> Steps {
+        from_fn(|step| 1.0 - weights.iter().sum::<f64>() + density(weights, step))
+    };
+    for _ in 0..200 {
+        let densities = mixture(&weights);
+        let members = |k: usize| {
+            (k + 1..counts.len()).map(|step| counts[step] * weights[k] / BOUNDS[k] / densities[step]).sum::<f64>()
+        };
+        // A tenth of an observation keeps each weight above 0.
+        weights = from_fn(|k| (members(k) + 0.1) / (total + 2.0));
     }
+    let (share, gain) =
+        (weights.iter().sum::<f64>(), counts.iter().zip(mixture(&weights)).map(|(count, it)| count * it.ln()).sum());
+    (from_fn(|step| EVEN_SHARE + (1.0 - EVEN_SHARE) * density(&weights, step) / share), gain)
 }
 
 #[cfg(test)]
 mod tests {
-    use approx::assert_abs_diff_eq;
+    use approx::assert_relative_eq;
+    use itertools::Itertools;
 
     use super::*;
 
@@ -78,11 +57,16 @@ mod tests {
     }
 
     #[test]
-    fn the_fit_recovers_a_known_mixture() {
-        let logs = quantiles(7000).chain(quantiles(3000).map(|u| u.powf(1.0 / 0.1))).map(f64::ln).collect_vec();
-        let mixture = Mixture::fit(&logs);
-        // The values are exact quantiles, so only the bins and the pseudo-observations err.
-        assert_abs_diff_eq!([mixture.share, mixture.shape][..], [0.3, 0.1], epsilon = 0.003);
+    fn the_fit_recovers_a_known_density_and_its_tail_is_flat() {
+        let mut values = [0.005, 0.5, 1e-12, 1e-80]
+            .into_iter()
+            .chain(quantiles(7000))
+            .chain(quantiles(3000).map(|u| u / 100.0))
+            .collect_vec();
+        to_log_odds(&mut values);
+        // The values are exact quantiles, so only the even share and the pseudo-observations err.
+        assert_relative_eq!(values[0].exp(), 90.0, max_relative = 0.06);
+        assert_eq!((values[1], values[2]), (EVEN_SHARE.ln(), values[3]));
     }
 
     #[test]

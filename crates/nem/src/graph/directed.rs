@@ -126,11 +126,18 @@ impl Graph {
         graph
     }
 
-    /// The same graph with each node `a` called `new[a]`.
-    pub(crate) fn renumbered(&self, new: &[usize]) -> Self {
-        let mut graph = Self::unrelated(self.nodes());
-        self.edges().for_each(|(a, b)| graph.insert(new[a], new[b]));
+    /// The graph of these `nodes` alone, numbered in that order.
+    pub(crate) fn among(&self, nodes: &[usize]) -> Self {
+        let mut places = vec![None; self.nodes()];
+        nodes.iter().enumerate().for_each(|(place, &node)| places[node] = Some(place));
+        let mut graph = Self::unrelated(nodes.len());
+        self.edges().filter_map(|(a, b)| places[a].zip(places[b])).for_each(|(a, b)| graph.insert(a, b));
         graph
+    }
+
+    /// Whether a node has any edge.
+    pub(crate) fn is_related(&self, node: usize) -> bool {
+        (0..self.nodes()).any(|other| other != node && (self.contains(node, other) || self.contains(other, node)))
     }
 
     pub(crate) fn rows(&self) -> &[FixedBitSet] {

@@ -17,6 +17,11 @@ impl Placement {
         Self([0; 2].map(|_| FixedBitSet::with_capacity(genes)))
     }
 
+    /// Whether `gene` is on either side.
+    pub(crate) fn has(&self, gene: usize) -> bool {
+        self.0.iter().any(|side| side[gene])
+    }
+
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.0.iter_mut().zip(&other.0).for_each(|(set, other)| set.as_mut_slice().copy_from_slice(other.as_slice()));
     }

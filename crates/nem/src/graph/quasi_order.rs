@@ -56,9 +56,30 @@ impl QuasiOrder {
         self.0.rows_mut().iter_mut().filter(|row| row.contains(upper)).map(extend).sum()
     }
 
-    /// The same order with each node `a` called `new[a]`.
-    pub(crate) fn renumbered(&self, new: &[usize]) -> Self {
-        Self(self.0.renumbered(new))
+    /// The order of these `nodes` alone, numbered in that order.
+    pub(crate) fn among(&self, nodes: &[usize]) -> Self {
+        Self(self.0.among(nodes))
+    }
+
+    /// The reverse of [`Self::among`]: this order as that of the `nodes` among `count`.
+    pub(crate) fn spread(&self, nodes: &[usize], count: usize) -> Self {
+        let mut graph = Graph::unrelated(count);
+        self.edges().for_each(|(a, b)| graph.insert(nodes[a], nodes[b]));
+        Self(graph)
+    }
+
+    /// Without the relations of the other nodes.
+    pub(crate) fn keeping(&self, is_kept: impl Fn(usize) -> bool) -> Self {
+        Self(Graph::from_fn(self.nodes(), |a, b| self.contains(a, b) && is_kept(a) && is_kept(b)))
+    }
+
+    /// A part of this order that has only `allowed` relations: a node stays above only those whose allowed
+    /// descendants it may all be above.
+    pub(crate) fn pruned(&self, allowed: impl Fn(usize, usize) -> bool) -> Self {
+        let allowed = Graph::from_fn(self.nodes(), |a, b| self.contains(a, b) && allowed(a, b));
+        Self(Graph::from_fn(self.nodes(), |a, b| {
+            allowed.contains(a, b) && allowed.below(b).is_subset(allowed.below(a))
+        }))
     }
 }
 

@@ -6,7 +6,7 @@ use super::{Account, Attachment, Inference, Perturbation};
 use crate::graph::{Hierarchy, QuasiOrder};
 use crate::infer::{Findings, Found};
 use crate::lanes::WIDTH;
-use crate::score::nested::{Rates, Ratios};
+use crate::score::nested::Ratios;
 use crate::{Effects, Options};
 
 impl Inference {
@@ -14,6 +14,7 @@ impl Inference {
         let Findings {
             found,
             log_likelihood,
+            log_posterior,
             rates,
             relation_cost,
             placed,
@@ -32,7 +33,7 @@ impl Inference {
         let hierarchy = graph.hierarchy();
         let mut inference = Self {
             genes: effects.genes().to_vec(),
-            alpha: rates.as_ref().map(Rates::mean_alpha),
+            alpha: rates.as_ref().map(|rates| rates.alpha),
             beta: rates.as_ref().map(|rates| rates.beta),
             perturbations: (0..placed.len()).map(perturbation).collect(),
             attachments: attachments(effects, &ratios, &graph, &hierarchy),
@@ -49,6 +50,7 @@ impl Inference {
                 missing: effects.missing(),
             },
             log_likelihood,
+            log_posterior,
             relation_cost,
             frequencies,
             probabilities,
@@ -64,13 +66,13 @@ impl Inference {
 }
 
 fn attachments(effects: &Effects, ratios: &Ratios, graph: &QuasiOrder, hierarchy: &Hierarchy) -> Vec<Attachment> {
-    let posteriors = ratios.posteriors(graph);
+    let posteriors = ratios.posteriors(graph).0;
     let attach = |(row, effect): (usize, &String)| {
         let of = |group: &Vec<usize>| {
-            group.len() as f64 * posteriors[group[0] * ratios.blocks() + row / WIDTH].0[row % WIDTH]
+            group.iter().map(|gene| posteriors[gene * ratios.blocks() + row / WIDTH].0[row % WIDTH]).sum::<f64>()
         };
         let mut probabilities = hierarchy.groups.iter().map(|group| of(group).min(1.0)).collect_vec();
-        probabilities.push(if ratios.null > 0.0 { (1.0 - probabilities.iter().sum::<f64>()).max(0.0) } else { 0.0 });
+        probabilities.push(if ratios.has_null() { (1.0 - probabilities.iter().sum::<f64>()).max(0.0) } else { 0.0 });
         Attachment { effect: effect.clone(), probabilities }
     };
     effects.effects().iter().enumerate().map(attach).collect()
@@ -85,12 +87,16 @@ fn common_notes(effects: &Effects, placed: &[bool], graph: &QuasiOrder, hierarch
             1 => "all perturbations with effects fall into one group",
             _ => "some perturbations form groups, but no group is above another",
         };
-        notes.push(format!("No hierarchy was found: {reason}."));
+        let advice = match effects.data().is_signed() {
+            true => "An order needs more cells or replicates, or genes beyond those that respond",
+            false => "If you have fold changes or z-scores, give those, since they show more than calls do",
+        };
+        notes.push(format!("No hierarchy was found: {reason}. The modules show which are alike. {advice}."));
     }
     if !unplaced.is_empty() {
         let more = if unplaced.len() > 10 { format!(" and {} more", unplaced.len() - 10) } else { String::new() };
         notes.push(format!(
-            "These have no detectable response, and so cannot be placed: {}{more}.",
+            "These have no detectable response, and so cannot be placed: {}{more}. Check that their perturbations worked.",
             unplaced.iter().take(10).join(", ")
         ));
     }

@@ -22,14 +22,17 @@ pub struct Inference {
     pub graph: QuasiOrder,
     /// Its groups, reduction and levels.
     pub hierarchy: Hierarchy,
-    /// ln P(data | graph), with no prior on the graph. For log odds and p-values, it is relative to no effects at all.
+    /// ln P(data | graph), with no prior on the graph. For log odds and p-values, it is the paper's, relative to no effects at all.
     /// For signed data, it is the sum of the related pairs' log odds.
     pub log_likelihood: f64,
+    /// The score that the search maximises, without the caller's own prior. With estimated rates it is their model's
+    /// log-likelihood plus the graph's log prior, and otherwise it is `log_likelihood`.
+    pub log_posterior: f64,
     /// For binary data, the false-positive rate; if it was estimated, the mean over the perturbations.
     pub alpha: Option<f64>,
     /// For binary data, the false-negative rate.
     pub beta: Option<f64>,
-    /// What each relation had to gain, in nats. It is 0 unless error rates were estimated.
+    /// What each edge of the hierarchy, and each gene that joined a group, had to gain, in nats. It is 0 unless error rates were estimated.
     pub relation_cost: f64,
     /// The sets of genes whose responses are alike, largest first.
     pub modules: Vec<Module>,
@@ -120,6 +123,8 @@ pub struct GraphScore {
     pub graph: QuasiOrder,
     /// As [`Inference::log_likelihood`].
     pub log_likelihood: f64,
+    /// As [`Inference::log_posterior`].
+    pub log_posterior: f64,
     /// As [`Inference::alpha`].
     pub alpha: Option<f64>,
     /// As [`Inference::beta`].

@@ -1,9 +1,11 @@
 //! A model is a score of quasi-orders. The searches, `score`, the bootstrap and the reported figure all go through it.
 
+mod links;
 pub(crate) mod nested;
 mod prior;
 pub(crate) mod signed;
 
+pub(crate) use links::Links;
 pub(crate) use prior::{Knowledge, Prior};
 
 use crate::graph::{Draft, Placement, QuasiOrder};

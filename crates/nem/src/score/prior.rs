@@ -3,15 +3,17 @@
 use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
 
+use super::Links;
 use crate::graph::{Graph, QuasiOrder};
 use crate::{Belief, Effects, Error};
 
-/// The log prior of a graph, as a sum over ordered pairs of genes. Breaking a rule costs more than data can repay.
+/// The log prior of a graph, as a sum over ordered pairs of genes, less a cost for each of its [`Links`]. Breaking a rule costs more than data can repay.
 #[derive(Clone, Debug)]
 pub(crate) struct Prior {
     knowledge: Knowledge,
-    /// Of each relation.
+    /// What each relation costs: just enough that among equal scores the graph with fewer relations wins.
     cost: f64,
+    pub(crate) link_cost: f64,
     /// For each required relation that a graph lacks, and each forbidden one that it has.
     penalty: f64,
     /// Scores closer than this are equal to within rounding.
@@ -19,17 +21,20 @@ pub(crate) struct Prior {
 }
 
 impl Prior {
-    /// Each relation costs `cost`, and a hair more, so that among equal scores the graph with fewer relations wins.
     /// No two fits differ by more than `range`, and each is a sum of `terms` logarithms.
-    pub(crate) fn new(knowledge: Knowledge, cost: f64, range: f64, terms: usize) -> Self {
+    pub(crate) fn new(knowledge: Knowledge, link_cost: f64, range: f64, terms: usize) -> Self {
         let rounding = 1e-11 + 2e-15 * range + 1e-13 * terms as f64;
         let stated: f64 = knowledge.log_odds.values().map(|odds| odds.abs()).sum();
-        let penalty = 10.0 + 2.0 * (range + stated + cost * knowledge.required.nodes().pow(2) as f64);
-        Self { knowledge, cost: cost + 3.0 * rounding, penalty, rounding }
+        let penalty = 10.0 + 2.0 * (range + stated + link_cost * knowledge.required.nodes().pow(2) as f64);
+        Self { knowledge, cost: 3.0 * rounding, link_cost, penalty, rounding }
     }
 
     pub(crate) fn required(&self) -> &QuasiOrder {
         &self.knowledge.required
+    }
+
+    pub(crate) fn allows(&self, upper: usize, lower: usize) -> bool {
+        self.knowledge.allows(upper, lower)
     }
 
     /// Whether every relation of a gene is forbidden.
@@ -59,14 +64,14 @@ impl Prior {
 
     /// `rows` has what lies at or below each gene.
     pub(crate) fn of(&self, rows: &[FixedBitSet]) -> f64 {
-        let Knowledge { log_odds, required, forbidden } = &self.knowledge;
+        let Knowledge { required, forbidden, .. } = &self.knowledge;
         let (mut relations, mut broken) = (0, 0);
         for (gene, row) in rows.iter().enumerate() {
             relations += row.count_ones(..) - 1;
             broken += required.below(gene).difference_count(row) + forbidden.below(gene).intersection_count(row) - 1;
         }
-        let stated: f64 = log_odds.iter().filter(|((a, b), _)| rows[*a].contains(*b)).map(|(_, odds)| odds).sum();
-        stated - self.cost * relations as f64 - self.penalty * broken as f64
+        let links = if self.link_cost > 0.0 { self.link_cost * Links::count(rows) as f64 } else { 0.0 };
+        self.knowledge.log_odds_of(rows) - self.cost * relations as f64 - links - self.penalty * broken as f64
     }
 }
 
@@ -120,10 +125,13 @@ impl Knowledge {
         &self.required
     }
 
+    pub(crate) fn allows(&self, upper: usize, lower: usize) -> bool {
+        !self.forbidden.contains(upper, lower)
+    }
+
     /// Whether a required relation involves the gene.
     pub(crate) fn anchors(&self, gene: usize) -> bool {
-        (0..self.required.nodes())
-            .any(|other| other != gene && (self.required.contains(gene, other) || self.required.contains(other, gene)))
+        self.required.is_related(gene)
     }
 
     /// Forbids the relations for which `is_barred` holds, unless they are required.
@@ -132,12 +140,16 @@ impl Knowledge {
         self.forbidden = Graph::from_fn(self.required.nodes(), is_forbidden);
     }
 
-    /// The same beliefs with each gene `a` called `new[a]`.
-    pub(crate) fn renumbered(&self, new: &[usize]) -> Self {
-        Self {
-            log_odds: self.log_odds.iter().map(|(&(a, b), &odds)| ((new[a], new[b]), odds)).collect(),
-            required: self.required.renumbered(new),
-            forbidden: self.forbidden.renumbered(new),
-        }
+    /// The sum of the log odds of the relations in `rows`.
+    pub(crate) fn log_odds_of(&self, rows: &[FixedBitSet]) -> f64 {
+        self.log_odds.iter().filter(|((a, b), _)| rows[*a].contains(*b)).map(|(_, odds)| odds).sum()
+    }
+
+    /// The beliefs about these `genes` alone, numbered in that order.
+    pub(crate) fn among(&self, genes: &[usize]) -> Self {
+        let places: foldhash::HashMap<usize, usize> = genes.iter().copied().zip(0..).collect();
+        let kept = |((a, b), &odds)| Some(((*places.get(a)?, *places.get(b)?), odds));
+        let log_odds = self.log_odds.iter().map(|((a, b), odds)| ((a, b), odds)).filter_map(kept).collect();
+        Self { log_odds, required: self.required.among(genes), forbidden: self.forbidden.among(genes) }
     }
 }

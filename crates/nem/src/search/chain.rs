@@ -23,16 +23,25 @@ const SHAKE_SIZE: usize = 7;
 pub(crate) struct Effort {
     chains: usize,
     scale: f64,
+    /// The share of the scaled number of moves that may be made.
+    budget: f64,
+    /// Whether every gene is moved at least once, whatever that takes.
+    is_thorough: bool,
 }
 
 impl Effort {
     pub(crate) fn full(scale: f64) -> Self {
-        Self { chains: 4, scale }
+        Self { chains: 4, scale, budget: 1.0, is_thorough: true }
     }
 
     /// For fits that are repeated many times.
     pub(crate) fn light(scale: f64) -> Self {
-        Self { chains: 1, scale: scale / 8.0 }
+        Self { chains: 1, scale: scale / 8.0, budget: 1.0, is_thorough: true }
+    }
+
+    /// For the last of several searches, each of which starts from the one before.
+    pub(crate) fn last(scale: f64) -> Self {
+        Self { chains: 1, scale, budget: 0.25, is_thorough: true }
     }
 
     /// For a score whose start is so good that fresh chains would add nothing.
@@ -40,9 +49,28 @@ impl Effort {
         Self { chains: 1, ..self }
     }
 
-    /// The most moves of a chain: never fewer than one for each gene.
+    /// For a method that must stay quick.
+    pub(crate) fn brief(self) -> Self {
+        Self { chains: 1, scale: self.scale / 8.0, budget: 0.125, is_thorough: false }
+    }
+
+    /// For a search that another will follow.
+    pub(crate) fn within_budget(self) -> Self {
+        Self { is_thorough: false, ..self }
+    }
+
+    /// Whether one move for each gene is more work than was meant.
+    pub(crate) fn is_stretched(self, score: &impl Score) -> bool {
+        self.scale * score.affordable_moves() < score.genes() as f64
+    }
+
+    /// The most moves of a chain.
     fn moves(self, score: &impl Score) -> usize {
-        ((self.scale * score.affordable_moves()) as usize).max(score.genes())
+        ((self.budget * self.scale * score.affordable_moves()) as usize).max(if self.is_thorough {
+            score.genes()
+        } else {
+            0
+        })
     }
 
     /// Fruitless shakes in a row after which a chain stops. Tiny problems can afford more.
@@ -260,12 +288,41 @@ mod tests {
     use perturbine_runtime::Runtime;
 
     use super::*;
+    use crate::graph::Graph;
     use crate::score::Knowledge;
     use crate::score::nested::{Nested, Ratios};
+    use crate::search::quasi_orders::QuasiOrders;
 
-    /// Pure noise has the most local optima. `search` must be exact on so few genes, and the local search nearly so.
+    /// One move must put a gene at the best of all its places, as scoring each whole graph shows.
     #[test]
-    fn equals_exhaustive_on_small_random_data() {
+    fn a_move_agrees_with_brute_force() {
+        let trial = |job: Job, case: usize| {
+            let (mut random, link_cost) = (job.random(), [0.0, 2.0][case % 2]);
+            let truth =
+                Graph::from_edges(5, (0..4).map(|_| (random.random_range(..5usize), random.random_range(..5usize))))?
+                    .closure();
+            let ratios = Ratios::from_fn(60, 5, !case.is_multiple_of(3), |effect, gene| {
+                random.random_range(-1.5..1.5) + if truth.contains(gene, effect % 5) { 2.0 } else { -2.0 }
+            });
+            let (score, others) =
+                (Nested::new(&ratios, &Knowledge::none(5), link_cost), truth.keeping(|gene| gene > 0));
+            let graphs = QuasiOrders::new(5).prefixes(5).into_iter().map(|sets| QuasiOrder::from_sets(&sets[..5]));
+            let best = graphs.filter(|graph| graph.keeping(|gene| gene > 0) == others).map(|graph| score.of(&graph));
+
+            let mut chain = Chain::new(job, &score, score.slot(), 1);
+            chain.adopt(&others);
+            chain.improve(&[0]);
+            assert!((chain.state.value - score.of(&chain.state.draft.to_order())).abs() < 1e-9);
+            assert!((chain.state.value - best.fold(f64::NEG_INFINITY, f64::max)).abs() < 1e-8, "case {case}");
+            Ok::<_, Error>(())
+        };
+        Runtime::default().run(|job| (0..40).try_for_each(|case| trial(job.task(case), case))).unwrap();
+    }
+
+    /// Pure noise has the most local optima. On so few genes `search` would score every graph, so this calls the local
+    /// search itself.
+    #[test]
+    fn the_local_search_nearly_always_equals_exhaustive_on_small_random_data() {
         let trial = |job: Job, case: usize| {
             let (mut random, genes, scale) = (job.random(), 2 + case % 5, [1.0, 3.0, 100.0][case % 3]);
             let ratios = Ratios::from_fn(1 + case % 31, genes, case.is_multiple_of(2), |_, _| {
@@ -273,7 +330,6 @@ mod tests {
             });
             let score = Nested::new(&ratios, &Knowledge::none(genes), 0.0);
             let best = exhaustive::best(job, &score)?.0;
-            assert_eq!(search(job, &score, Effort::full(1.0), None)?, best);
             let climbed = climb(job, &score, Effort::full(1.0), None)?;
             assert_eq!(climbed.closure(), climbed);
             Ok::<_, Error>(usize::from(ratios.fit(&climbed) < ratios.fit(&best) - 1e-8))

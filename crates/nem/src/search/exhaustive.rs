@@ -7,7 +7,7 @@ pub(crate) use super::quasi_orders::MAX_GENES;
 use super::quasi_orders::{QuasiOrders, Sets};
 use crate::Error;
 use crate::graph::QuasiOrder;
-use crate::score::{Score, Walker};
+use crate::score::{Links, Prior, Score, Walker};
 
 /// Ten million graphs this many nats below the best hold under 1e-10 of the posterior between them.
 const NEGLIGIBLE: f64 = 40.0;
@@ -16,7 +16,7 @@ const NEGLIGIBLE: f64 = 40.0;
 pub(crate) fn best(job: Job, score: &impl Score) -> Result<(QuasiOrder, Vec<f64>), Error> {
     let (genes, prior) = (score.genes(), score.prior());
     let (orders, walker, log_priors) = (QuasiOrders::new(genes), score.walker(), log_priors(score));
-    let terms = Terms { genes, orders: &orders, log_priors, rounding: prior.rounding };
+    let terms = Terms { genes, orders: &orders, log_priors, prior };
     let depth = genes.saturating_sub(4).min(2);
     let prefixes = orders.prefixes(depth);
     job.begin("scoring every graph", prefixes.len());
@@ -47,7 +47,7 @@ pub(super) fn is_quick(score: &impl Score, scale: f64) -> bool {
 
 /// The relations that all the best graphs share.
 pub(super) fn shared_by_winners(job: Job, orders: &QuasiOrders, score: &impl Score) -> Result<Sets, Error> {
-    let terms = Terms { genes: score.genes(), orders, log_priors: log_priors(score), rounding: score.prior().rounding };
+    let terms = Terms { genes: score.genes(), orders, log_priors: log_priors(score), prior: score.prior() };
     Ok(terms.explore(job, score.walker(), &[])?.shared)
 }
 
@@ -88,7 +88,7 @@ struct Terms<'a> {
     genes: usize,
     orders: &'a QuasiOrders,
     log_priors: Vec<f64>,
-    rounding: f64,
+    prior: &'a Prior,
 }
 
 impl Terms<'_> {
@@ -131,7 +131,9 @@ impl<W: Walker> Walk<'_, W> {
                         let floor = self.standings.best - NEGLIGIBLE - log_prior;
                         let fit = self.walker.finish(&self.sets[..=gene], floor);
                         if fit > floor {
-                            self.standings.enter(self.sets, fit + log_prior, terms.rounding);
+                            let Prior { link_cost, rounding, .. } = *terms.prior;
+                            let links = if link_cost > 0.0 { Links::count_few(&self.sets[..=gene]) } else { 0 };
+                            self.standings.enter(self.sets, fit + log_prior - link_cost * links as f64, rounding);
                         }
                     }
                 }

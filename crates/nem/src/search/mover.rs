@@ -6,7 +6,7 @@
 use itertools::Itertools;
 
 use crate::graph::{ABOVE, BELOW, Draft, Placement};
-use crate::score::{Prior, Slot};
+use crate::score::{Links, Prior, Slot};
 
 /// Edits of each kind that are evaluated in a step.
 const SHORTLIST: usize = 2;
@@ -26,7 +26,7 @@ pub(super) fn best_place<M, S: Slot<M>>(
     };
     let prior_gains = [gains(&|gene, other| prior.gain(other, gene)), gains(&|gene, other| prior.gain(gene, other))];
     let leaders = slot.prepare(draft, memory, block, current);
-    let mover = Mover { slot, draft, leaders, prior_gains, rounding: prior.rounding };
+    let mover = Mover { slot, draft, leaders, prior_gains, prior };
 
     let afresh = mover.climb(mover.evaluate(Placement::unrelated(genes), None));
     let seeds =
@@ -50,7 +50,7 @@ struct Mover<'a, S> {
     leaders: Vec<usize>,
     /// By side, what the prior gains when each gene comes to that side.
     prior_gains: [Vec<f64>; 2],
-    rounding: f64,
+    prior: &'a Prior,
 }
 
 /// A placement with its score, up to a constant.
@@ -66,7 +66,8 @@ impl<S> Mover<'_, S> {
         S: Slot<M>,
     {
         let on_side = |side: usize| placement.0[side].ones().map(|gene| self.prior_gains[side][gene]).sum::<f64>();
-        let log_prior = on_side(ABOVE) + on_side(BELOW);
+        let links = if self.prior.link_cost > 0.0 { Links::added(self.draft, &placement) } else { 0 };
+        let log_prior = on_side(ABOVE) + on_side(BELOW) - self.prior.link_cost * links as f64;
         let (fit, parts) = self.slot.evaluate(&placement, near.map(|near| (&near.placement, &near.parts)));
         Trial { placement, value: fit + log_prior, parts }
     }
@@ -84,7 +85,7 @@ impl<S> Mover<'_, S> {
             self.slot.estimate(&best.placement, &best.parts, &mut gains);
             let trials = self.edits(&best.placement, &gains).into_iter().map(|edit| self.evaluate(edit, Some(&best)));
             match trials.max_by(|a, b| a.value.total_cmp(&b.value)) {
-                Some(trial) if trial.value > best.value + self.rounding => best = trial,
+                Some(trial) if trial.value > best.value + self.prior.rounding => best = trial,
                 _ => return best,
             }
         }

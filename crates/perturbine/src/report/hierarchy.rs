@@ -43,6 +43,7 @@ impl Report {
             .with(all_pairs(inference))
             .with((!inference.sensitivity.is_empty()).then(|| sensitivity(inference)))
             .state("log_likelihood", inference.log_likelihood)
+            .state("log_posterior", inference.log_posterior)
             .state("alpha", inference.alpha)
             .state("beta", inference.beta)
             .state("rates_estimated", inference.relation_cost > 0.0)
@@ -62,14 +63,14 @@ impl Report {
         let table = Table::new("scores")
             .text("graph", scores.iter().map(|(name, _)| name))
             .numbers("log_likelihood", each.clone().map(|score| score.log_likelihood))
-            .numbers("lead", each.clone().map(|score| score.log_likelihood - scores[0].1.log_likelihood))
+            .numbers("lead", each.clone().map(|score| score.log_posterior - scores[0].1.log_posterior))
             .counts("relations", each.clone().map(|score| score.graph.edge_count()))
             .counts("shared", each.clone().map(|score| score.graph.shared_edges(&scores[0].1.graph)))
             .optional("alpha", each.clone().map(|score| score.alpha).collect::<Option<Vec<_>>>())
-            .optional("beta", each.map(|score| score.beta).collect::<Option<Vec<_>>>());
-        let Options { alpha, beta, null, min_experiments, .. } = options;
-        let options =
-            serde_json::json!({"alpha": alpha, "beta": beta, "null": *null, "min_experiments": min_experiments});
+            .optional("beta", each.map(|score| score.beta).collect::<Option<Vec<_>>>())
+            .numbers("log_posterior", scores.iter().map(|(_, score)| score.log_posterior));
+        let Options { alpha, beta, prior_alpha, prior_beta, plain, null, min_experiments, .. } = options;
+        let options = serde_json::json!({"alpha": alpha, "beta": beta, "prior_alpha": prior_alpha, "prior_beta": prior_beta, "plain": plain, "null": *null, "min_experiments": min_experiments});
         Self::new("score", runtime.seed(), options).with([table])
     }
 
@@ -79,12 +80,15 @@ impl Report {
         let input = serde_json::json!({
             "rows": rows, "used": effects.rows().len(), "repressed": repressed, "unchanged": unchanged, "rare": rare,
         });
+        let prior = discretised.with_prior(Options::default());
         let note =
             format!("{repressed} rows that the stimulus represses were left out; only induced rows are effects.");
         Self::new("discretise", runtime.seed(), &discretised.options)
             .with([Table::new("effects").matrix("effect", effects.columns(), effects.rows())])
             .state("alpha", discretised.alpha)
             .state("beta", discretised.beta)
+            .state("prior_alpha", prior.prior_alpha)
+            .state("prior_beta", prior.prior_beta)
             .state("input", input)
             .state("notes", Vec::from_iter((*repressed > 0).then_some(note)))
     }

@@ -20,7 +20,8 @@ test_that("signed data gives signed relations, from a matrix, a long table or a 
   experiments <- simulate_hierarchy(data = "z-scores", genes = 4, replicates = 1, acyclic = TRUE, seed = 3)
   z <- experiments$effects
   signed <- function(table) sort(paste(table$upstream, table$downstream, table$sign))
-  long <- data.frame(perturbation = colnames(z)[col(z)], gene = rownames(z), logFC = c(z), pvalue = 2 * pnorm(-abs(c(z))))
+  long <- data.frame(perturbation = colnames(z)[col(z)], gene = rownames(z), logFC = c(z))
+  long$pvalue <- 2 * pnorm(-abs(long$logFC))
   paths <- file.path(tempdir(), paste0(colnames(z), ".csv"))
   Map(write.csv, split(long[-1], long$perturbation), paths, row.names = FALSE)
   for (fit in list(nem(z, data = "z-scores"), nem(long), nem(paths))) {
@@ -46,6 +47,7 @@ test_that("discretised expression goes straight into nem", {
   effects <- discretise(expression, positive_control = "on", negative_control = "off", log_base = 2)
   expect_identical(names(effects$effects), c("effect", "top", "b", "b", "c"))
   expect_identical(pairs(nem(effects)), c("top b", "top c"))
+  expect_identical(nem(effects)$summary$options$prior_beta, effects$summary$beta)
 })
 
 test_that("a graph with a cycle is closed, merged and converted", {

@@ -1,12 +1,14 @@
 //! The score of calls, log odds and p-values: the marginal likelihood of a nested effects model.
 
+mod background;
+mod moderation;
 mod rates;
 mod ratios;
 mod slot;
 mod subsets;
 
 use perturbine_runtime::vectorised;
-pub(crate) use rates::{Rates, expectations};
+pub(crate) use rates::{Expected, Rates};
 pub(crate) use ratios::Ratios;
 
 use super::{Knowledge, Prior, Score, Slot, Walker};
@@ -22,8 +24,8 @@ pub(crate) struct Nested<'a> {
 }
 
 impl<'a> Nested<'a> {
-    pub(crate) fn new(ratios: &'a Ratios, knowledge: &Knowledge, cost: f64) -> Self {
-        Self { ratios, prior: Prior::new(knowledge.clone(), cost, ratios.mass(), ratios.effects()) }
+    pub(crate) fn new(ratios: &'a Ratios, knowledge: &Knowledge, link_cost: f64) -> Self {
+        Self { ratios, prior: Prior::new(knowledge.clone(), link_cost, ratios.mass(), ratios.effects()) }
     }
 
     /// With a prior that was made for other ratios on as many genes.
@@ -80,7 +82,7 @@ impl Score for Nested<'_> {
     }
 
     fn slot(&self) -> impl Slot<Vec<Lanes>> {
-        slot::Weights::new(self.ratios)
+        slot::Weights::new(self.ratios, &self.prior)
     }
 
     fn walker(&self) -> impl Walker {

@@ -1,18 +1,18 @@
 //! Every kind of data as one matrix of log-likelihood ratios, and the score of a graph on it:
 //!
 //! ```text
-//! ln P(D | Φ) = c + Σₑ ln( 1/(n+1) · [1 + Σₛ exp(Σₚ Φ[p,s] R[e,p])] )
+//! ln P(D | Φ) = c + Σₑ ln( [nₑ + Σₛ wₛ exp(Σₚ Φ[p,s] R[e,p])] / W )
 //! ```
 //!
-//! The leading 1 is the null attachment. Without it the prior is 1/n. Estimated rates give it a weight w in place of
-//! 1, and the prior is then 1/(n+w).
+//! nₑ is the null attachment's term, wₛ a gene's prior weight, and W the sum of the weights. In the paper's score every
+//! wₛ is 1, and nₑ is 1 or, with no null attachment, 0.
 
 use perturbine_runtime::vectorised;
+use rayon::prelude::*;
 
-use super::Rates;
 use crate::evidence::{Cells, Effects, Tally};
 use crate::graph::QuasiOrder;
-use crate::lanes::{Lanes, LogSum, WIDTH};
+use crate::lanes::{Lanes, LogSum, WIDTH, for_each_column};
 
 /// R, column by column. Columns are padded with zeros, which score the same under every graph.
 #[derive(Clone, Debug)]
@@ -22,44 +22,74 @@ pub(crate) struct Ratios {
     values: Vec<Lanes>,
     /// c, the log-likelihood if no effect were expected anywhere.
     constant: f64,
-    /// The null attachment's weight, where each gene's is 1. It is 0 if there is none.
-    pub(crate) null: f64,
+    /// w, by gene.
+    pub(super) weights: Vec<f64>,
+    /// The null attachment's prior weight, and ln nₑ.
+    null: f64,
+    pub(super) nulls: Vec<Lanes>,
 }
 
 impl Ratios {
-    /// Counts need `rates`. Log odds without them are taken as they are.
-    pub(crate) fn new(effects: &Effects, rates: Option<&Rates>, null: bool) -> Self {
+    /// The paper's. Counts need `rates`, which are α and β. Log odds are taken as they are.
+    pub(crate) fn new(effects: &Effects, rates: Option<(f64, f64)>, null: bool) -> Self {
+        let (rows, genes) = (effects.effects().len(), effects.genes().len());
         match (&effects.cells, rates) {
-            (Cells::LogOdds(cells), None) => {
-                let genes = effects.genes().len();
-                Self::from_fn(effects.effects().len(), genes, null, |effect, gene| cells[effect * genes + gene])
-            }
-            // ln(chance · eᴿ + 1 − chance), without overflow.
-            (Cells::LogOdds(cells), Some(rates)) => Self::with_rates(cells, rates, null, |odds, [one, zero]| {
-                (one + odds).max(zero) + (-(one + odds - zero).abs()).exp().ln_1p()
-            }),
-            (Cells::Signed(_), _) => unreachable!("signed data has a score of its own"),
-            (Cells::Counts(cells), rates) => {
+            (Cells::LogOdds(cells), _) => Self::from_fn(rows, genes, null, |effect, gene| cells[effect * genes + gene]),
+            (Cells::Counts(cells), Some((alpha, beta))) => {
                 let log =
                     |tally: Tally, [one, zero]: [f64; 2]| f64::from(tally.ones) * one + f64::from(tally.zeros) * zero;
-                Self::with_rates(cells, rates.expect("counts come with rates"), null, log)
+                let (expected, unexpected) = ([(1.0 - beta).ln(), beta.ln()], [alpha.ln(), (1.0 - alpha).ln()]);
+                let mut constants = vec![0.0; genes];
+                let ratios = Self::from_fn(rows, genes, null, |effect, gene| {
+                    let (cell, background) =
+                        (cells[effect * genes + gene], log(cells[effect * genes + gene], unexpected));
+                    constants[gene] += background;
+                    log(cell, expected) - background
+                });
+                Self { constant: constants.iter().sum(), ..ratios }
             }
+            _ => unreachable!("counts come with rates, and signed data has a score of its own"),
         }
     }
 
-    /// `log` gives a cell's log-likelihood from the log chances of a 1 and of a 0.
-    fn with_rates<T: Copy>(cells: &[T], rates: &Rates, null: bool, log: impl Fn(T, [f64; 2]) -> f64) -> Self {
-        let genes = rates.alphas.len();
-        let expected = [(1.0 - rates.beta).ln(), rates.beta.ln()];
-        let unexpected: Vec<_> = rates.alphas.iter().map(|alpha| [alpha.ln(), (1.0 - alpha).ln()]).collect();
-        let mut constants = vec![0.0; genes];
-        let ratios = Self::from_fn(cells.len() / genes, genes, null, |effect, gene| {
-            let (cell, background) =
-                (cells[effect * genes + gene], log(cells[effect * genes + gene], unexpected[gene]));
-            constants[gene] += background;
-            log(cell, expected) - background
-        });
-        Self { constant: constants.iter().sum(), null: ratios.null * rates.null_weight, ..ratios }
+    /// With each gene's column all one value, to which [`Self::add`] and [`Self::add_row`] then add.
+    pub(super) fn filled(effects: usize, columns: &[f64], weights: Vec<f64>, null: f64) -> Self {
+        let (genes, blocks, mask) = (columns.len(), effects.div_ceil(WIDTH), last_block(effects));
+        let mut values = Vec::with_capacity(genes * blocks);
+        for column in columns.iter().copied().map(Lanes::splat) {
+            values.extend(std::iter::repeat_n(column, blocks - 1).chain([column * mask]));
+        }
+        Self { genes, effects, values, constant: 0.0, weights, null, nulls: vec![Lanes::splat(null.ln()); blocks] }
+    }
+
+    pub(super) fn add(&mut self, effect: usize, gene: usize, value: f64) {
+        let blocks = self.blocks();
+        self.values[gene * blocks + effect / WIDTH].0[effect % WIDTH] += value;
+    }
+
+    /// Adds to c, and to ln nₑ.
+    pub(super) fn add_row(&mut self, effect: usize, constant: f64, null: f64) {
+        self.constant += constant;
+        self.nulls[effect / WIDTH].0[effect % WIDTH] += null;
+    }
+
+    /// With this weight for the null attachment, which is also every nₑ.
+    pub(crate) fn with_null(self, null: f64) -> Self {
+        Self { null, nulls: vec![Lanes::splat(null.ln()); self.blocks()], ..self }
+    }
+
+    pub(crate) fn has_null(&self) -> bool {
+        self.null > 0.0
+    }
+
+    /// The same on `count` genes, of which these are the `genes`. The others have no evidence and no weight.
+    pub(crate) fn spread(self, genes: &[usize], count: usize) -> Self {
+        let (mut values, mut weights) = (vec![Lanes::ZERO; count * self.blocks()], vec![0.0; count]);
+        for (at, &gene) in genes.iter().enumerate() {
+            values[gene * self.blocks()..][..self.blocks()].copy_from_slice(self.column(at));
+            weights[gene] = self.weights[at];
+        }
+        Self { genes: count, values, weights, ..self }
     }
 
     pub(crate) fn from_fn(
@@ -77,7 +107,8 @@ impl Ratios {
                 }
             }
         }
-        Self { genes, effects, values, constant: 0.0, null: null.into() }
+        Self { genes, effects, values, constant: 0.0, weights: vec![1.0; genes], null: 0.0, nulls: Vec::new() }
+            .with_null(null.into())
     }
 
     /// Some effects and genes alone, with no null attachment.
@@ -86,12 +117,6 @@ impl Ratios {
         Self::from_fn(effects.len(), genes.len(), false, |row, gene| {
             columns[gene][effects[row] / WIDTH].0[effects[row] % WIDTH]
         })
-    }
-
-    /// The same with no ratio further than `limit` from 0.
-    pub(crate) fn clamped(mut self, limit: f64) -> Self {
-        self.values.iter_mut().for_each(|value| *value = value.min(Lanes::splat(limit)).max(Lanes::splat(-limit)));
-        self
     }
 
     pub(crate) fn genes(&self) -> usize {
@@ -119,16 +144,7 @@ impl Ratios {
 
     /// Σ R[e,p] over the given genes p.
     pub(crate) fn sum_of(&self, genes: impl Iterator<Item = usize>) -> Vec<Lanes> {
-        let mut sums = vec![Lanes::ZERO; self.blocks()];
-        vectorised(
-            #[inline(always)]
-            || {
-                for gene in genes {
-                    sums.iter_mut().zip(self.column(gene)).for_each(|(sum, &ratio)| *sum += ratio);
-                }
-            },
-        );
-        sums
+        sum_of_columns(&self.values, self.blocks(), genes)
     }
 
     /// Σ |R|, which bounds the difference between any two scores.
@@ -138,8 +154,12 @@ impl Ratios {
 
     /// ln P(D | Φ), in O(effects · relations) time.
     pub(crate) fn log_likelihood(&self, order: &QuasiOrder) -> f64 {
-        let places = self.genes as f64 + self.null;
-        self.constant + self.fit(order) - (self.blocks() * WIDTH) as f64 * places.ln()
+        self.fit(order) + self.offset()
+    }
+
+    /// The log-likelihood less the fit.
+    fn offset(&self) -> f64 {
+        self.constant - (self.blocks() * WIDTH) as f64 * (self.weights.iter().sum::<f64>() + self.null).ln()
     }
 
     /// The log-likelihood less a constant.
@@ -161,77 +181,92 @@ impl Ratios {
         sums
     }
 
-    /// Σₑ ln(1 + Σₛ exp S[e,s]). Each effect's largest term is taken out first, so nothing overflows.
+    /// Σₑ ln(nₑ + Σₛ wₛ exp S[e,s]).
     pub(crate) fn fit_of_sums(&self, sums: &[Lanes]) -> f64 {
-        vectorised(
-            #[inline(always)]
-            || {
-                let (mut peaks, mut logs) = (Lanes::ZERO, LogSum::new());
-                for block in 0..self.blocks() {
-                    let (peak, total) = self.peak_and_total(sums, block);
-                    peaks += peak;
-                    logs.add(total);
-                }
-                peaks.sum() + logs.total()
-            },
-        )
+        let (peaks, totals) = self.peaks_and_totals(sums, 0..self.genes);
+        fit(&peaks, &totals)
     }
 
-    /// The posterior probability that each effect is attached to each gene, column by column.
-    pub(crate) fn posteriors(&self, order: &QuasiOrder) -> Vec<Lanes> {
+    /// The posterior probability that each effect is attached to each gene, column by column, and the log-likelihood.
+    pub(crate) fn posteriors(&self, order: &QuasiOrder) -> (Vec<Lanes>, f64) {
         let mut sums = self.sums(order);
+        let (peaks, totals) = self.peaks_and_totals(&sums, 0..self.genes);
+        let mut scales: Vec<_> = totals.iter().map(|total| total.recip()).collect();
+        scales.last_mut().into_iter().for_each(|scale| *scale = *scale * last_block(self.effects));
+        for_each_column(
+            &mut sums.chunks_mut(self.blocks()).collect::<Vec<_>>(),
+            self.blocks(),
+            #[inline(always)]
+            |gene, sums| {
+                for ((sum, &peak), &scale) in sums.iter_mut().zip(&peaks).zip(&scales) {
+                    *sum = Lanes::splat(self.weights[gene]) * (*sum - peak).exp() * scale;
+                }
+            },
+        );
+        (sums, fit(&peaks, &totals) + self.offset())
+    }
+
+    /// By effect, the posterior probability that it is attached to some gene.
+    pub(super) fn attached(&self, posteriors: &[Lanes]) -> Vec<f64> {
+        let sums = sum_of_columns(posteriors, self.blocks(), 0..self.genes);
+        sums.iter().flat_map(|sum| sum.0).take(self.effects).map(|chance| chance.min(1.0)).collect()
+    }
+
+    /// The posterior probability that each effect is expected after each perturbation, column by column.
+    pub(super) fn expectations(&self, posteriors: &[Lanes], order: &QuasiOrder) -> Vec<Lanes> {
+        let of_gene = |gene| sum_of_columns(posteriors, self.blocks(), order.below(gene).ones());
+        (0..self.genes).into_par_iter().with_min_len(64).map(of_gene).collect::<Vec<_>>().concat()
+    }
+
+    /// For each effect, the largest of ln nₑ and of these genes' S, and the sum of all their terms over its exponential.
+    /// Taking the largest out first keeps anything from overflowing.
+    pub(super) fn peaks_and_totals(
+        &self,
+        sums: &[Lanes],
+        genes: impl Iterator<Item = usize> + Clone,
+    ) -> (Vec<Lanes>, Vec<Lanes>) {
+        let (mut peaks, mut totals, column) =
+            (self.nulls.clone(), self.nulls.clone(), |gene: usize| &sums[gene * self.blocks()..]);
         vectorised(
             #[inline(always)]
             || {
-                for block in 0..self.blocks() {
-                    let (peak, total) = self.peak_and_total(&sums, block);
-                    let scale = total.recip();
-                    for sum in sums[block..].iter_mut().step_by(self.blocks()) {
-                        *sum = (*sum - peak).exp() * scale;
+                for gene in genes.clone() {
+                    peaks.iter_mut().zip(column(gene)).for_each(|(peak, &sum)| *peak = peak.max(sum));
+                }
+                for (total, &peak) in totals.iter_mut().zip(&peaks) {
+                    *total = Lanes::splat(self.has_null().into()) * (*total - peak).exp();
+                }
+                for gene in genes {
+                    for ((total, &sum), &peak) in totals.iter_mut().zip(column(gene)).zip(&peaks) {
+                        *total += Lanes::splat(self.weights[gene]) * (sum - peak).exp();
                     }
                 }
             },
         );
-        sums
+        (peaks, totals)
     }
+}
 
-    /// What the log-likelihood gains once each gene, and the null attachment, has a fitted share of the effects in place
-    /// of an even one. A few rounds of expectation maximisation find most of it.
-    pub(crate) fn gain_from_uneven_shares(&self, order: &QuasiOrder) -> f64 {
-        let mut columns: Vec<Vec<Lanes>> = self.posteriors(order).chunks(self.blocks()).map(Vec::from).collect();
-        let total =
-            |columns: &[Vec<Lanes>], block: usize| columns.iter().fold(Lanes::TINY, |sum, column| sum + column[block]);
-        columns.push((0..self.blocks()).map(|block| (Lanes::ONE - total(&columns, block)).max(Lanes::ZERO)).collect());
-        let (places, mut gain) = (self.genes as f64 + self.null, LogSum::new());
-        let mut shares = [vec![1.0 / places; self.genes], vec![self.null / places]].concat();
-        for _ in 0..10 {
-            for (column, share) in columns.iter_mut().zip(&mut shares).filter(|(_, share)| **share > 1e-100) {
-                let mean =
-                    column.iter().fold(Lanes::ZERO, |sum, &chance| sum + chance).sum() / (self.blocks() * WIDTH) as f64;
-                let factor = Lanes::splat(mean / std::mem::replace(share, mean));
-                column.iter_mut().for_each(|chance| *chance = *chance * factor);
-            }
-            for block in 0..self.blocks() {
-                let total = total(&columns, block);
-                gain.add(total);
-                columns.iter_mut().for_each(|column| column[block] = column[block] * total.recip());
-            }
-        }
-        gain.total()
-    }
+fn fit(peaks: &[Lanes], totals: &[Lanes]) -> f64 {
+    let mut logs = LogSum::new();
+    totals.iter().for_each(|&total| logs.add(total));
+    peaks.iter().fold(Lanes::ZERO, |sum, &peak| sum + peak).sum() + logs.total()
+}
 
-    /// For a block of effects, the largest S, and Σₛ exp(S − largest).
-    #[inline(always)]
-    fn peak_and_total(&self, sums: &[Lanes], block: usize) -> (Lanes, Lanes) {
-        let row = sums[block..].iter().step_by(self.blocks());
-        let mut peak = Lanes::splat(if self.null > 0.0 { 0.0 } else { f64::NEG_INFINITY });
-        for &sum in row.clone() {
-            peak = peak.max(sum);
-        }
-        let mut total = Lanes::splat(self.null) * (Lanes::ZERO - peak).exp();
-        for &sum in row {
-            total += (sum - peak).exp();
-        }
-        (peak, total)
-    }
+/// 1 in the lanes of the last block that hold an effect, and 0 in the padding.
+fn last_block(effects: usize) -> Lanes {
+    Lanes(std::array::from_fn(|lane| f64::from(lane <= (effects - 1) % WIDTH)))
+}
+
+fn sum_of_columns(values: &[Lanes], blocks: usize, columns: impl Iterator<Item = usize>) -> Vec<Lanes> {
+    let mut sums = vec![Lanes::ZERO; blocks];
+    vectorised(
+        #[inline(always)]
+        || {
+            for column in columns {
+                sums.iter_mut().zip(&values[column * blocks..]).for_each(|(sum, &value)| *sum += value);
+            }
+        },
+    );
+    sums
 }

@@ -10,25 +10,27 @@
 //! One pass over w estimates what each gene would add on either side. Exponentials saturate here, so the search checks
 //! each move against the exact score.
 
+use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use perturbine_runtime::vectorised;
 
 use super::Ratios;
 use crate::graph::{ABOVE, BELOW, Draft, Placement};
 use crate::lanes::{Lanes, LogSum, for_each_column};
-use crate::score::Slot;
+use crate::score::{Prior, Slot};
 
 /// Parents under which the block is tried afresh.
 const PARENTS: usize = 2;
 
 pub(super) struct Weights<'a> {
     ratios: &'a Ratios,
+    prior: &'a Prior,
     block: Vec<usize>,
-    /// One gene of each group that is in, those with the fewest ancestors first.
+    /// One gene of each group that the block may be related to, those with the fewest ancestors first.
     leaders: Vec<usize>,
     /// For each leader, its group's w, divided by the exponential of the effect's peak.
     weights: Vec<Lanes>,
-    /// The same for the null attachment and the other genes that are out.
+    /// The same for the null attachment and all other genes.
     nulls: Vec<Lanes>,
     /// The sum of all w, if subtracting from it is safe: a tiny r would magnify the rounding.
     totals: Option<Vec<Lanes>>,
@@ -47,27 +49,39 @@ pub(super) struct Parts {
 impl Slot<Vec<Lanes>> for Weights<'_> {
     type Parts = Parts;
 
-    fn prepare(&mut self, draft: &Draft, sums: &Vec<Lanes>, block: &[usize], _: Option<&Placement>) -> Vec<usize> {
+    fn prepare(
+        &mut self,
+        draft: &Draft,
+        sums: &Vec<Lanes>,
+        block: &[usize],
+        current: Option<&Placement>,
+    ) -> Vec<usize> {
         let (genes, blocks) = (self.ratios.genes(), self.ratios.blocks());
         let sum = |gene: usize| &sums[gene * blocks..][..blocks];
-        (self.block, self.leaders) = (block.to_vec(), draft.leaders(0..genes));
-        let out = (0..genes).filter(|&gene| !draft.reach(ABOVE, gene).contains(gene)).count();
-        let nulls = (out - block.len()) as f64 + self.ratios.null;
+        let is_open = |&other: &usize| {
+            self.prior.allows(block[0], other)
+                || self.prior.allows(other, block[0])
+                || current.is_some_and(|it| it.has(other))
+        };
+        (self.block, self.leaders) = (block.to_vec(), draft.leaders((0..genes).filter(is_open)));
+        let mut others = FixedBitSet::with_capacity(genes);
+        others.extend(self.leaders.iter().flat_map(|&leader| draft.group(leader)).chain(block.iter().copied()));
+        others.toggle_range(..);
+        (self.peaks, self.nulls) = self.ratios.peaks_and_totals(sums, others.ones().collect_vec().into_iter());
         self.r = self.ratios.sum_of(block.iter().copied());
 
         vectorised(
             #[inline(always)]
             || {
-                self.peaks.fill(if nulls > 0.0 || self.leaders.is_empty() {
-                    Lanes::ZERO
-                } else {
-                    Lanes::splat(f64::NEG_INFINITY)
-                });
+                let lower = self.peaks.clone();
                 for &leader in &self.leaders {
                     self.peaks.iter_mut().zip(sum(leader)).for_each(|(peak, &sum)| *peak = peak.max(sum));
                 }
-                for ((null, r), &peak) in self.nulls.iter_mut().zip(&mut self.r).zip(&self.peaks) {
-                    (*null, *r) = (Lanes::splat(nulls) * (Lanes::ZERO - peak).exp(), r.exp());
+                for (block, peak) in self.peaks.iter_mut().enumerate() {
+                    // With nothing else in the graph there is no peak, and any number will do.
+                    *peak = peak.max(Lanes::splat(-1e9));
+                    (self.nulls[block], self.r[block]) =
+                        (self.nulls[block] * (lower[block] - *peak).exp(), self.r[block].exp());
                 }
             },
         );
@@ -77,7 +91,7 @@ impl Slot<Vec<Lanes>> for Weights<'_> {
             blocks,
             #[inline(always)]
             |_, (weights, leader)| {
-                let size = Lanes::splat(draft.group(**leader).count() as f64);
+                let size = Lanes::splat(draft.group(**leader).map(|gene| self.ratios.weights[gene]).sum());
                 for ((weight, &sum), &peak) in weights.iter_mut().zip(sum(**leader)).zip(&self.peaks) {
                     *weight = size * (sum - peak).exp();
                 }
@@ -128,7 +142,9 @@ impl Slot<Vec<Lanes>> for Weights<'_> {
             2 * blocks,
             #[inline(always)]
             |index, found| {
-                found[ABOVE] = sign(ABOVE, index) * Lanes::dot(&posterior, self.ratios.column(index));
+                if self.prior.allows(index, self.block[0]) {
+                    found[ABOVE] = sign(ABOVE, index) * Lanes::dot(&posterior, self.ratios.column(index));
+                }
                 if let Some(&leader) = self.leaders.get(index) {
                     found[BELOW] = Lanes::log_gain(sign(BELOW, leader), &self.weights[index * blocks..], &leverage);
                 }
@@ -174,11 +190,12 @@ impl Slot<Vec<Lanes>> for Weights<'_> {
 }
 
 impl<'a> Weights<'a> {
-    pub(super) fn new(ratios: &'a Ratios) -> Self {
+    pub(super) fn new(ratios: &'a Ratios, prior: &'a Prior) -> Self {
         let zeros = |columns: usize| vec![Lanes::ZERO; columns * ratios.blocks()];
         let (block, leaders, totals) = Default::default();
         Self {
             ratios,
+            prior,
             block,
             leaders,
             weights: zeros(ratios.genes()),
@@ -221,7 +238,7 @@ impl<'a> Weights<'a> {
     /// The block's own term of L.
     fn own(&self, placement: &Placement) -> Vec<Lanes> {
         let mut own = self.ratios.sum_of(placement.0[ABOVE].ones().chain(self.block.iter().copied()));
-        let size = Lanes::splat(self.block.len() as f64);
+        let size = Lanes::splat(self.block.iter().map(|&gene| self.ratios.weights[gene]).sum());
         vectorised(
             #[inline(always)]
             || {

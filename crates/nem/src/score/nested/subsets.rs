@@ -15,7 +15,7 @@ use crate::score::Walker;
 #[derive(Clone)]
 pub(super) struct Subsets<'a> {
     ratios: &'a Ratios,
-    /// For each set, exp(Σ R over the set − the effect's peak), where the peak is the largest such sum.
+    /// For each set, exp(Σ R over the set − the effect's peak), where the peak is the largest such sum or null term.
     weights: Arc<Vec<Lanes>>,
     peaks: f64,
     /// Whether a weight may have saturated, so that sums of weights only bound a fit from above.
@@ -27,16 +27,17 @@ pub(super) struct Subsets<'a> {
 impl<'a> Subsets<'a> {
     pub(super) fn new(ratios: &'a Ratios) -> Self {
         let (genes, blocks) = (ratios.genes(), ratios.blocks());
-        let mut weights = vec![Lanes::ZERO; blocks << genes];
+        let (mut weights, mut partial) = (vec![Lanes::ZERO; blocks << genes], vec![Lanes::ZERO; genes * blocks]);
         let (mut peaks, mut lowest) = (Lanes::ZERO, Lanes::ZERO);
         vectorised(
             #[inline(always)]
             || {
-                for gene in 0..genes {
-                    for (weight, &ratio) in weights.iter_mut().zip(ratios.column(gene)) {
-                        peaks += ratio.max(Lanes::ZERO);
-                        *weight = *weight - ratio.max(Lanes::ZERO);
-                    }
+                for (block, weight) in weights[..blocks].iter_mut().enumerate() {
+                    let best =
+                        (0..genes).fold(Lanes::ZERO, |sum, gene| sum + ratios.column(gene)[block].max(Lanes::ZERO));
+                    let peak = best.max(ratios.nulls[block]);
+                    (peaks, *weight) = (peaks + peak, Lanes::ZERO - peak);
+                    partial[block] = Lanes::splat(ratios.has_null().into()) * (ratios.nulls[block] - peak).exp();
                 }
                 for set in 1..1usize << genes {
                     let (smaller, rest) = weights.split_at_mut(set * blocks);
@@ -51,8 +52,6 @@ impl<'a> Subsets<'a> {
                 }
             },
         );
-        let mut partial = vec![Lanes::ZERO; genes * blocks];
-        partial.iter_mut().zip(&weights[..blocks]).for_each(|(sum, &weight)| *sum = Lanes::splat(ratios.null) * weight);
         let saturated = lowest.0.iter().any(|&sum| sum < -EXP_RANGE);
         Self { ratios, weights: Arc::new(weights), peaks: peaks.sum(), saturated, partial }
     }
@@ -62,21 +61,23 @@ impl Walker for Subsets<'_> {
     #[inline(always)]
     fn extend(&mut self, sets: &[u8]) {
         let (gene, blocks) = (sets.len() - 1, self.ratios.blocks());
+        let share = Lanes::splat(self.ratios.weights[gene]);
         let (so_far, next) = self.partial[gene * blocks..].split_at_mut(blocks);
         for ((sum, &earlier), &weight) in
             next.iter_mut().zip(&*so_far).zip(&self.weights[sets[gene] as usize * blocks..])
         {
-            *sum = earlier + weight;
+            *sum = earlier + share * weight;
         }
     }
 
     #[inline(always)]
     fn finish(&self, sets: &[u8], floor: f64) -> f64 {
         let (gene, blocks, mut logs) = (sets.len() - 1, self.ratios.blocks(), LogSum::new());
+        let share = Lanes::splat(self.ratios.weights[gene]);
         for (&earlier, &weight) in
             self.partial[gene * blocks..].iter().zip(&self.weights[sets[gene] as usize * blocks..])
         {
-            logs.add(earlier + weight);
+            logs.add(earlier + share * weight);
         }
         match self.peaks + logs.total() {
             bound if self.saturated && bound > floor => self.ratios.fit(&QuasiOrder::from_sets(sets)),

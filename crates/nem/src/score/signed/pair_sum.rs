@@ -56,7 +56,7 @@ impl<'a> PairSum<'a> {
     /// The closure of each pair's own best state.
     pub(crate) fn pairwise(&self) -> QuasiOrder {
         let is_above = |a, b| matches!(self.terms(a, b), [above, _, group] if above.max(group) > 0.0);
-        Graph::from_fn(self.genes(), |a, b| self.prior.gain(a, b) > -1.0 && is_above(a, b)).closure()
+        Graph::from_fn(self.genes(), |a, b| self.prior.allows(a, b) && is_above(a, b)).closure()
     }
 
     fn terms(&self, a: usize, b: usize) -> Terms {
@@ -134,7 +134,7 @@ impl Slot<f64> for Row<'_> {
         self.terms = (0..self.score.genes()).map(sum).collect();
         let is_wanted =
             |other: usize| block.iter().any(|&gene| prior.gain(gene, other).max(prior.gain(other, gene)) > 0.0);
-        let is_related = |other: usize| current.is_some_and(|placement| placement.0.iter().any(|side| side[other]));
+        let is_related = |other: usize| current.is_some_and(|placement| placement.has(other));
         let is_likely = |other: usize| self.terms[other].iter().any(|&term| term > 0.0);
         let genes = (0..self.terms.len()).filter(|&other| is_likely(other) || is_related(other) || is_wanted(other));
         self.leaders = draft.leaders(genes);

@@ -94,7 +94,6 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::score::nested::Rates;
     use crate::search::quasi_orders::Sets;
     use crate::{Data, EffectsBuilder};
 
@@ -127,7 +126,7 @@ mod tests {
             let mut builder = EffectsBuilder::new(Data::Binary, &columns).unwrap();
             rows.iter().for_each(|row| builder.push("effect", row).unwrap());
             let effects = builder.finish().unwrap();
-            let ratios = Ratios::new(&effects, Some(&Rates::shared(10, 0.1, 0.2)), false);
+            let ratios = Ratios::new(&effects, Some((0.1, 0.2)), false);
             let models = SubModels::new(&effects, &ratios, size);
             let patterns = Patterns::new(&models, usize::MAX).unwrap();
 
