@@ -55,6 +55,20 @@ typedef enum ptb_kind {
   PTB_TABLE = 5,
 } ptb_kind;
 
+// What a table holds, for ptb_tidy.
+typedef enum ptb_content {
+  // A network. It becomes gene_a, gene_b and weight.
+  PTB_EDGES = 0,
+  // A graph. It becomes upstream and downstream, with a gene that may have no edges paired with itself.
+  PTB_RELATIONS = 1,
+  // Prior knowledge. It becomes upstream, downstream and log_odds.
+  PTB_PRIOR = 2,
+  // Numbers for each gene. They become gene, and then those columns.
+  PTB_PROFILES = 3,
+  // Numbers for each effect. They become effect, and then a column for each experiment.
+  PTB_MEASUREMENTS = 4,
+} ptb_content;
+
 // How a ptb_edges lists its edges.
 typedef enum ptb_format {
   // Edge k goes from gene `from[k]` to gene `to[k]`.
@@ -66,7 +80,7 @@ typedef enum ptb_format {
   PTB_COMPRESSED = 2,
 } ptb_format;
 
-// What a file holds.
+// What a file or a table holds.
 typedef enum ptb_input {
   // One network or several, which are added.
   PTB_NETWORKS = 0,
@@ -137,6 +151,31 @@ typedef struct ptb_differential {
   const double *p_values;
 } ptb_differential;
 
+// One column of a ptb_table, of text or of numbers.
+typedef struct ptb_column {
+  // Its name. That of row names is empty.
+  const char *name;
+  // A text for each row, which is null if it is missing; or null for a column of numbers.
+  const char *const *text;
+  // A number for each row, if `text` is null.
+  const double *numbers;
+} ptb_column;
+
+// Named columns. They get their roles as a file's do, under the same options: gene_column, perturbation_column,
+// from_column, to_column, weight_column, label_column, set_column, prior_column, log_fold_change_column,
+// fold_change_column, z_score_column, standard_error_column, p_value_column, adjusted_p_value_column, transpose,
+// samples and replicates; and for files separator, header and sheet. "summary/columns" tells what was taken.
+typedef struct ptb_table {
+  // Its name in messages and results.
+  const char *name;
+  // The length of each column.
+  size_t rows;
+  // The number of columns.
+  size_t column_count;
+  // The columns.
+  const struct ptb_column *columns;
+} ptb_table;
+
 // A network, whose edges have no direction, or a graph, whose edges go from upstream to downstream.
 typedef struct ptb_edges {
   // A ptb_format.
@@ -202,25 +241,23 @@ enum ptb_status ptb_effects_from_matrix(const struct ptb_matrix *matrix,
 
 // Takes a long table. By default it becomes signed data.
 //
-// Options: data (any but "log-odds"), max_p_value, min_log_fold_change.
+// Options: data (any but "log-odds"), max_p_value, min_log_fold_change, significant_only.
 enum ptb_status ptb_effects_from_differential(const struct ptb_differential *table,
                                               const struct ptb_options *options,
                                               struct ptb_effects **out,
                                               struct ptb_error **error);
 
-// Finds the four columns of a ptb_differential, in its order, in a `header` as DESeq2, edgeR or limma write it. If it
-// is not that of a long table, all four `places` are `count`.
+// Takes named columns, which are a matrix or a long table.
 //
-// Options: as ptb_effects_from_differential.
-enum ptb_status ptb_differential_columns(const char *const *header,
-                                         size_t count,
-                                         const struct ptb_options *options,
-                                         size_t (*places)[4],
-                                         struct ptb_error **error);
+// Options: as ptb_effects_read.
+enum ptb_status ptb_effects_from_table(const struct ptb_table *table,
+                                       const struct ptb_options *options,
+                                       struct ptb_effects **out,
+                                       struct ptb_error **error);
 
 // Reads a matrix or a long table from a file.
 //
-// Options: data, max_p_value, min_log_fold_change.
+// Options: data, max_p_value, min_log_fold_change, significant_only, and those of ptb_table.
 enum ptb_status ptb_effects_read(const char *path,
                                  const struct ptb_options *options,
                                  struct ptb_effects **out,
@@ -314,12 +351,19 @@ enum ptb_status ptb_inputs_set_exclude(struct ptb_inputs *inputs,
 
 // Reads a file in any format that the command line takes. `input` is a ptb_input.
 //
-// Options: min_score, protein_info, taxon, systematic_names, gene_set, columns.
+// Options: min_score, protein_info, taxon, systematic_names, gene_set, positive, columns, and those of ptb_table.
 enum ptb_status ptb_inputs_read(struct ptb_inputs *inputs,
                                 int32_t input,
                                 const char *path,
                                 const struct ptb_options *options,
                                 struct ptb_error **error);
+
+// Does the same with named columns.
+enum ptb_status ptb_inputs_add_table(struct ptb_inputs *inputs,
+                                     int32_t input,
+                                     const struct ptb_table *table,
+                                     const struct ptb_options *options,
+                                     struct ptb_error **error);
 
 // Gives the inputs back as tables: one for each network, then "labels" and "phenotypes".
 enum ptb_status ptb_inputs_tables(const struct ptb_inputs *inputs, struct ptb_result **out, struct ptb_error **error);
@@ -451,6 +495,15 @@ enum ptb_status ptb_result_get(const struct ptb_result *result,
                                const char *path,
                                const struct ptb_value **out,
                                struct ptb_error **error);
+
+// Turns a table into the plain form that other calls take, as the result's first part. `content` is a ptb_content.
+//
+// Options: those of ptb_table.
+enum ptb_status ptb_tidy(const struct ptb_table *table,
+                         int32_t content,
+                         const struct ptb_options *options,
+                         struct ptb_result **out,
+                         struct ptb_error **error);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -2,8 +2,8 @@
 
 #![cfg(unix)]
 
-use std::fs::OpenOptions;
-use std::process::{Command, Output};
+use std::fs::{self, File, OpenOptions};
+use std::process::{Child, Command, Output};
 
 use crate::harness::Folder;
 
@@ -32,19 +32,69 @@ fn a_full_disk_leaves_the_old_results_or_none() {
     assert!(folder.files("o") == before && !folder.path("new").exists());
 }
 
+/// Starts a command that reads `pipe`. That opens only once the command reads it, by when it has its folder and has
+/// taken over the signals.
+fn waiting(folder: &Folder, mut command: Command) -> (Child, File) {
+    assert!(Command::new("mkfifo").arg(folder.path("pipe")).status().unwrap().success());
+    (command.spawn().unwrap(), OpenOptions::new().write(true).open(folder.path("pipe")).unwrap())
+}
+
+fn feed(folder: &Folder, mut pipe: File) {
+    std::io::copy(&mut folder.read("h/effects.tsv").as_bytes(), &mut pipe).unwrap();
+}
+
+fn signal(child: &Child, name: &str) {
+    Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap();
+}
+
 #[test]
 fn an_interrupt_leaves_the_old_results() {
     let folder = with_results();
-    let before = folder.files("o");
-    assert!(Command::new("mkfifo").arg(folder.path("pipe")).status().unwrap().success());
-    let mut child =
-        folder.command("nem --effects pipe --bootstrap 1000000 --effort 100 --quiet --out o").spawn().unwrap();
-    // The pipe opens only once the command reads it, by when it has taken over the signal.
-    let mut pipe = OpenOptions::new().write(true).open(folder.path("pipe")).unwrap();
-    std::io::copy(&mut folder.read("h/effects.tsv").as_bytes(), &mut pipe).unwrap();
-    drop(pipe);
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    let (before, line) = (folder.files("o"), "nem --effects pipe --bootstrap 1000000 --effort 100 --quiet --out o");
+    let (mut child, pipe) = waiting(&folder, folder.command(line));
+    feed(&folder, pipe);
+    signal(&child, "INT");
     assert_eq!((child.wait().unwrap().code(), folder.files("o")), (Some(130), before));
+}
+
+#[test]
+fn a_run_under_nohup_survives_a_hang_up_and_keeps_other_runs_out_of_its_folder() {
+    let (folder, mut shell) = (with_results(), Command::new("sh"));
+    let script = "trap '' HUP; exec \"$0\" nem --effects pipe --quiet --out new";
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_perturbine")]).current_dir(folder.path(""));
+    let (mut child, pipe) = waiting(&folder, shell);
+    signal(&child, "HUP");
+    folder.refuse("nem --effects h/effects.tsv --out new", &["another run"]);
+    feed(&folder, pipe);
+    assert!(child.wait().unwrap().success() && folder.path("new/summary.json").exists());
+}
+
+#[test]
+fn no_file_of_the_users_or_of_another_command_is_overwritten() {
+    let folder = with_results();
+    let before = folder.files("o");
+    folder.refuse("score --effects h/effects.tsv --graph h/truth.tsv --out o", &["holds the results of nem"]);
+    assert_eq!(folder.files("o"), before);
+    for name in ["groups.tsv", "summary.json"] {
+        fs::create_dir(folder.path(name)).unwrap();
+        folder.write(&format!("{name}/{name}"), "{}");
+        folder.refuse(&format!("nem --effects h/effects.tsv --out {name}"), &[name, "not a result of ours"]);
+        assert_eq!(Vec::from_iter(folder.files(name)), [(name.into(), b"{}".into())]);
+    }
+    // The folder's fault is found before the input's.
+    folder.refuse("nem --effects absent.tsv --out h/effects.tsv/o", &["cannot write"]);
+}
+
+#[test]
+fn what_a_killed_run_left_is_cleared() {
+    let folder = with_results();
+    folder.run("nem --effects h/effects.tsv --out fresh");
+    // One was killed as it wrote, and one as it moved the old files out.
+    ["o/.perturbine-a", "o/.perturbine-b"].iter().for_each(|name| fs::create_dir(folder.path(name)).unwrap());
+    folder.write("o/.perturbine-a/groups.tsv", "gene");
+    fs::rename(folder.path("o/summary.json"), folder.path("o/.perturbine-b/summary.json")).unwrap();
+    folder.run("nem --effects h/effects.tsv --out o");
+    assert_eq!(folder.files("o"), folder.files("fresh"));
 }
 
 #[test]
@@ -58,11 +108,13 @@ fn old_and_new_results_never_mix_and_other_files_stay() {
 #[test]
 fn an_input_is_never_overwritten() {
     let folder = with_results();
-    let before = (folder.files("h"), folder.files("o"));
-    std::os::unix::fs::symlink("h", folder.path("link")).unwrap();
-    folder.refuse("discretise --expression h/effects.tsv --out link", &["would be overwritten"]);
-    folder.refuse("hierarchy --graph o/relations.tsv --out o/../o", &["would be overwritten"]);
-    assert_eq!((folder.files("h"), folder.files("o")), before);
+    folder.run("discretise --expression h/effects.tsv --deviations 0.9 --out d");
+    folder.run("hierarchy --graph o/relations.tsv --out g");
+    let before = (folder.files("d"), folder.files("g"));
+    std::os::unix::fs::symlink("d", folder.path("link")).unwrap();
+    folder.refuse("discretise --expression d/effects.tsv --deviations 0.9 --out link", &["input would be overwritten"]);
+    folder.refuse("hierarchy --graph g/relations.tsv --out g/../g", &["input would be overwritten"]);
+    assert_eq!((folder.files("d"), folder.files("g")), before);
 }
 
 #[test]

@@ -37,6 +37,35 @@ fn the_summary_accounts_for_every_gene_and_edge() {
 }
 
 #[test]
+fn columns_and_genes_that_are_not_used_are_named() {
+    let folder = small();
+    folder.write("p.tsv", "gene,rank,x\nDl (42313),1,0.5\nnan,2,1.5\nLONE,3,2\n").write("x.tsv", "NT\nTYPO\n");
+    let shown = String::from_utf8(folder.run(&format!("{RUN} --phenotypes p.tsv --exclude x.tsv")).stderr).unwrap();
+    for words in ["p.tsv: gene = gene; data = x; left out: rank", "in no network: LONE\n", "in no input: TYPO."] {
+        assert!(shown.contains(words), "{shown}");
+    }
+    let table =
+        json!({"table": "n.tsv", "taken": {"from": ["1"], "to": ["2"], "weight": ["3"]}, "left": [], "decisions": []});
+    assert_eq!(folder.json("o/summary.json")["columns"][1], table);
+    folder.write("mouse.tsv", "Lck Zap70\n");
+    folder.refuse("prioritise --network n.tsv mouse.tsv --labels l.tsv --out o", &["network mouse", "Lck, Zap70"]);
+}
+
+#[test]
+fn groups_have_short_names_of_their_own_and_no_cell_is_a_formula() {
+    let folder = Folder::new();
+    let ring: String = (0..100).map(|gene| format!("g{gene},g{}\n", (gene + 1) % 100)).collect();
+    folder
+        .write("g.csv", format!("from,to\nA+B,A\nA,B\nB,A\n=1+1,-x\n\"#1\",'@y\n{ring}"))
+        .run("hierarchy --graph g.csv --out o");
+    assert_eq!(folder.relations("o/hierarchy.tsv"), ["\"#1\">'@y", "'=1+1>'-x", "A+B>A+B (2)"]);
+    assert!(folder.rows("o/groups.tsv").iter().any(|row| row["group"].ends_with("+g11+88 more")));
+    folder.run("hierarchy --graph o/relations.tsv --out again");
+    assert_eq!(folder.relations("again/relations.tsv"), folder.relations("o/relations.tsv"));
+    assert!(folder.read("again/hierarchy.dot").contains("\"=1+1\""));
+}
+
+#[test]
 fn a_network_named_combined_is_told_from_the_sum() {
     let folder = small();
     folder.write("combined.tsv", folder.read("n.tsv")).run(&format!("{RUN} --network combined.tsv"));

@@ -3,17 +3,18 @@
 use std::ffi::c_char;
 
 use itertools::izip;
-use perturbine::io;
+use perturbine::io::{self, ColumnAccount};
 use perturbine::nem::{DataOptions, DifferentialBuilder, Effects, EffectsBuilder};
 
-use crate::error::{create, guard, ptb_error, ptb_status};
+use crate::error::{create, ptb_error, ptb_status};
 use crate::matrix::{Matrix, ptb_matrix};
 use crate::options::{Settings, ptb_options};
-use crate::pointers::{array, required, text, texts};
+use crate::pointers::{array, required, texts};
+use crate::table::{ptb_table, reading, source};
 
 /// The evidence that each perturbation causes each effect, summed over replicates.
 #[derive(Debug)]
-pub struct ptb_effects(pub(crate) Effects);
+pub struct ptb_effects(pub(crate) Effects, pub(crate) Vec<ColumnAccount>);
 
 /// A long table of differential expression, with a row for each perturbation and gene.
 #[repr(C)]
@@ -47,13 +48,13 @@ pub unsafe extern "C" fn ptb_effects_from_matrix(
         let matrix = unsafe { Matrix::new(matrix) }?;
         let mut builder = EffectsBuilder::new(options.data, &matrix.columns)?;
         matrix.for_each_row(|effect, row| builder.push(effect, row))?;
-        Ok(ptb_effects(builder.finish()?))
+        Ok(ptb_effects(builder.finish()?, Vec::new()))
     })
 }
 
 /// Takes a long table. By default it becomes signed data.
 ///
-/// Options: data (any but "log-odds"), max_p_value, min_log_fold_change.
+/// Options: data (any but "log-odds"), max_p_value, min_log_fold_change, significant_only.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ptb_effects_from_differential(
     table: Option<&ptb_differential>,
@@ -74,34 +75,30 @@ pub unsafe extern "C" fn ptb_effects_from_differential(
             )
         };
         rows.try_for_each(|(perturbation, gene, &change, &p)| builder.push(perturbation, gene, change, p))?;
-        Ok(ptb_effects(builder.finish()?))
+        Ok(ptb_effects(builder.finish()?, Vec::new()))
     })
 }
 
-/// Finds the four columns of a ptb_differential, in its order, in a `header` as DESeq2, edgeR or limma write it. If it
-/// is not that of a long table, all four `places` are `count`.
+/// Takes named columns, which are a matrix or a long table.
 ///
-/// Options: as ptb_effects_from_differential.
+/// Options: as ptb_effects_read.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ptb_differential_columns(
-    header: *const *const c_char,
-    count: usize,
+pub unsafe extern "C" fn ptb_effects_from_table(
+    table: Option<&ptb_table>,
     options: Option<&ptb_options>,
-    places: Option<&mut [usize; 4]>,
+    out: Option<&mut *mut ptb_effects>,
     error: Option<&mut *mut ptb_error>,
 ) -> ptb_status {
-    guard(error, || {
-        let (options, _) = Settings::only::<DataOptions>(options)?;
+    create(out, error, || {
+        let (options, reader, runtime) = reading(options)?;
         // SAFETY: the header's contract.
-        let found = DifferentialBuilder::find_columns(&unsafe { texts(header, count, "header") }?, options.data)?;
-        *required(places, "places")? = found.unwrap_or([count; 4]);
-        Ok(())
+        Ok(ptb_effects(io::read_effects(unsafe { source(table, &reader) }?, &options, &runtime)?, reader.account()))
     })
 }
 
 /// Reads a matrix or a long table from a file.
 ///
-/// Options: data, max_p_value, min_log_fold_change.
+/// Options: data, max_p_value, min_log_fold_change, significant_only, and those of ptb_table.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ptb_effects_read(
     path: *const c_char,
@@ -109,11 +106,8 @@ pub unsafe extern "C" fn ptb_effects_read(
     out: Option<&mut *mut ptb_effects>,
     error: Option<&mut *mut ptb_error>,
 ) -> ptb_status {
-    create(out, error, || {
-        let (options, runtime) = Settings::only(options)?;
-        // SAFETY: the header's contract.
-        Ok(ptb_effects(io::read_effects(unsafe { text(path, "path") }?, &options, &runtime)?))
-    })
+    // SAFETY: the header's contract.
+    unsafe { ptb_effects_read_files(&path, 1, options, out, error) }
 }
 
 /// Reads `count` files of differential expression, each named by its perturbation; or one, as ptb_effects_read does.
@@ -128,9 +122,10 @@ pub unsafe extern "C" fn ptb_effects_read_files(
     error: Option<&mut *mut ptb_error>,
 ) -> ptb_status {
     create(out, error, || {
-        let (options, runtime) = Settings::only(options)?;
+        let (options, reader, runtime) = reading(options)?;
         // SAFETY: the header's contract.
-        Ok(ptb_effects(io::read_effect_files(&unsafe { texts(paths, count, "paths") }?, &options, &runtime)?))
+        let files = unsafe { texts(paths, count, "paths") }?.into_iter().map(|path| reader.file(path));
+        Ok(ptb_effects(io::read_effect_files(files, &options, &runtime)?, reader.account()))
     })
 }
 

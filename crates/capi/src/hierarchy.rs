@@ -33,9 +33,10 @@ pub extern "C" fn ptb_nem(
         let mut options: nem::Options = settings.take()?;
         options.prior = settings.take_prior();
         let (Drawing { no_pictures }, runtime) = (settings.take()?, settings.runtime()?);
-        let inference = perturbine::nem(&required(effects, "effects")?.0, &options, &runtime)?;
+        let ptb_effects(effects, columns) = required(effects, "effects")?;
+        let inference = perturbine::nem(effects, &options, &runtime)?;
         let report = if no_pictures { Report::tables_of_inference } else { Report::of_inference };
-        Ok(report(&inference, &runtime).into())
+        Ok(report(&inference, &runtime).state("columns", columns).into())
     })
 }
 
@@ -52,7 +53,8 @@ pub unsafe extern "C" fn ptb_score(
     error: Option<&mut *mut ptb_error>,
 ) -> ptb_status {
     create(out, error, || {
-        let (effects, (options, runtime)) = (&required(effects, "effects")?.0, Settings::only(options)?);
+        let (ptb_effects(effects, columns), (options, runtime)) =
+            (required(effects, "effects")?, Settings::only(options)?);
         let score = |(index, graph)| {
             // SAFETY: the header's contract.
             let edges = unsafe { Edges::new(Some(graph), index) }?;
@@ -61,7 +63,9 @@ pub unsafe extern "C" fn ptb_score(
         };
         // SAFETY: the header's contract.
         let scores = unsafe { array(graphs, count, "graphs") }?.iter().enumerate().map(score);
-        Ok(Report::of_scores(&scores.collect::<Fallible<Vec<_>>>()?, &options, &runtime).into())
+        Ok(Report::of_scores(&scores.collect::<Fallible<Vec<_>>>()?, &options, &runtime)
+            .state("columns", columns)
+            .into())
     })
 }
 

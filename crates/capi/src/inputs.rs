@@ -2,19 +2,21 @@
 
 use std::ffi::c_char;
 
+use perturbine::io::{self, ColumnAccount, Reader, Source};
 use perturbine::netprior::{self, Inputs};
-use perturbine::{Report, Runtime, io};
+use perturbine::{Report, Runtime};
 
 use crate::edges::{Edges, ptb_edges};
-use crate::error::{create, guard, ptb_error, ptb_status};
+use crate::error::{Fallible, create, guard, ptb_error, ptb_status};
 use crate::matrix::{Matrix, ptb_matrix};
-use crate::options::{Settings, ptb_options};
+use crate::options::ptb_options;
 use crate::pointers::{array, names, required, text, texts, variant};
 use crate::result::ptb_result;
+use crate::table::{ptb_table, reading, source};
 
 /// The networks, labels and phenotypes of a screen. They are joined by gene name when they are used.
 #[derive(Debug, Default)]
-pub struct ptb_inputs(pub(crate) Inputs);
+pub struct ptb_inputs(pub(crate) Inputs, pub(crate) Vec<ColumnAccount>);
 
 /// What is known of a gene.
 #[repr(C)]
@@ -28,7 +30,7 @@ pub enum ptb_label {
     PtbPositive = 1,
 }
 
-/// What a file holds.
+/// What a file or a table holds.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub enum ptb_input {
@@ -128,7 +130,7 @@ pub unsafe extern "C" fn ptb_inputs_set_exclude(
 
 /// Reads a file in any format that the command line takes. `input` is a ptb_input.
 ///
-/// Options: min_score, protein_info, taxon, systematic_names, gene_set, columns.
+/// Options: min_score, protein_info, taxon, systematic_names, gene_set, positive, columns, and those of ptb_table.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ptb_inputs_read(
     inputs: Option<&mut ptb_inputs>,
@@ -137,19 +139,40 @@ pub unsafe extern "C" fn ptb_inputs_read(
     options: Option<&ptb_options>,
     error: Option<&mut *mut ptb_error>,
 ) -> ptb_status {
-    guard(error, || {
-        use ptb_input::*;
-        let (inputs, (options, runtime)) = (&mut required(inputs, "inputs")?.0, Settings::only(options)?);
-        // SAFETY: the header's contract.
-        let path = unsafe { text(path, "path") }?;
-        match variant(input, &[PtbNetworks, PtbLabels, PtbPhenotypes, PtbExclude], |it| it as i32, "ptb_input")? {
-            PtbNetworks => inputs.networks.extend(io::read_networks(path, &options, &runtime)?),
-            PtbLabels => inputs.labels = io::read_labels(path, &options, &runtime)?,
-            PtbPhenotypes => inputs.phenotypes = io::read_phenotypes(path, &options, &runtime)?,
-            PtbExclude => inputs.exclude = io::read_genes(path, &runtime)?,
-        }
-        Ok(())
-    })
+    // SAFETY: the header's contract.
+    guard(error, || read(inputs, input, options, |reader| Ok(reader.file(unsafe { text(path, "path") }?))))
+}
+
+/// Does the same with named columns.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ptb_inputs_add_table(
+    inputs: Option<&mut ptb_inputs>,
+    input: i32,
+    table: Option<&ptb_table>,
+    options: Option<&ptb_options>,
+    error: Option<&mut *mut ptb_error>,
+) -> ptb_status {
+    // SAFETY: the header's contract.
+    guard(error, || read(inputs, input, options, |reader| unsafe { source(table, reader) }))
+}
+
+fn read<'a>(
+    inputs: Option<&mut ptb_inputs>,
+    input: i32,
+    options: Option<&ptb_options>,
+    source: impl FnOnce(&Reader) -> Fallible<Source<'a>>,
+) -> Fallible {
+    use ptb_input::*;
+    let (ptb_inputs(inputs, columns), (options, reader, runtime)) = (required(inputs, "inputs")?, reading(options)?);
+    let source = source(&reader)?;
+    match variant(input, &[PtbNetworks, PtbLabels, PtbPhenotypes, PtbExclude], |it| it as i32, "ptb_input")? {
+        PtbNetworks => inputs.networks.extend(io::read_networks(source, &options, &runtime)?),
+        PtbLabels => inputs.labels = io::read_labels(source, &options, &runtime)?,
+        PtbPhenotypes => inputs.phenotypes = io::read_phenotypes(source, &options, &runtime)?,
+        PtbExclude => inputs.exclude = io::read_genes(source, &runtime)?,
+    }
+    columns.extend(reader.account());
+    Ok(())
 }
 
 /// Gives the inputs back as tables: one for each network, then "labels" and "phenotypes".
@@ -159,5 +182,8 @@ pub extern "C" fn ptb_inputs_tables(
     out: Option<&mut *mut ptb_result>,
     error: Option<&mut *mut ptb_error>,
 ) -> ptb_status {
-    create(out, error, || Ok(Report::of_inputs(&required(inputs, "inputs")?.0, &Runtime::default()).into()))
+    create(out, error, || {
+        let ptb_inputs(inputs, columns) = required(inputs, "inputs")?;
+        Ok(Report::of_inputs(inputs, &Runtime::default()).state("columns", columns).into())
+    })
 }

@@ -18,6 +18,7 @@ mod options;
 mod pointers;
 mod ranking;
 mod result;
+mod table;
 
 use std::ffi::c_char;
 
@@ -31,6 +32,7 @@ pub use matrix::*;
 pub use options::*;
 pub use ranking::*;
 pub use result::*;
+pub use table::*;
 
 /// The library's version, such as "0.1.0". The text is static.
 #[unsafe(no_mangle)]

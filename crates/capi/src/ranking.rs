@@ -23,10 +23,12 @@ pub extern "C" fn ptb_prioritise(
     error: Option<&mut *mut ptb_error>,
 ) -> ptb_status {
     create(out, error, || {
-        let mut settings = Settings::new(options);
+        let (inputs, mut settings) = (required(inputs, "inputs")?, Settings::new(options));
         let model = settings.take()?;
         let (screen, runtime) = join(inputs, settings)?;
-        Ok(Report::of_ranking(&perturbine::prioritise(&screen, &model, &runtime)?, &runtime).into())
+        Ok(Report::of_ranking(&perturbine::prioritise(&screen, &model, &runtime)?, &runtime)
+            .state("columns", &inputs.1)
+            .into())
     })
 }
 
@@ -41,10 +43,12 @@ pub extern "C" fn ptb_evaluate(
     error: Option<&mut *mut ptb_error>,
 ) -> ptb_status {
     create(out, error, || {
-        let mut settings = Settings::new(options);
+        let (inputs, mut settings) = (required(inputs, "inputs")?, Settings::new(options));
         let (options, model) = (settings.take()?, settings.take()?);
         let (screen, runtime) = join(inputs, settings)?;
-        Ok(Report::of_evaluation(&perturbine::evaluate(&screen, &model, &options, &runtime)?, &runtime).into())
+        Ok(Report::of_evaluation(&perturbine::evaluate(&screen, &model, &options, &runtime)?, &runtime)
+            .state("columns", &inputs.1)
+            .into())
     })
 }
 
@@ -99,9 +103,9 @@ pub extern "C" fn ptb_simulate_screen(
     })
 }
 
-fn join<'a>(inputs: Option<&ptb_inputs>, mut settings: Settings<'a>) -> Fallible<(Screen, Runtime<'a>)> {
+fn join<'a>(inputs: &ptb_inputs, mut settings: Settings<'a>) -> Fallible<(Screen, Runtime<'a>)> {
     let (matching, runtime) = (settings.take()?, settings.runtime()?);
-    let mut inputs = required(inputs, "inputs")?.0.clone();
+    let mut inputs = inputs.0.clone();
     inputs.matching = matching;
     Ok((Screen::join(inputs, &runtime)?, runtime))
 }

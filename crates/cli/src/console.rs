@@ -10,6 +10,8 @@ use indicatif::ProgressBar;
 use itertools::Itertools;
 use perturbine::report::{Column, Table};
 use perturbine::{Error, Progress};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 const ROWS_SHOWN: usize = 10;
 const WIDEST_CELL: usize = 40;
@@ -25,14 +27,13 @@ pub(crate) struct Console {
 
 impl Console {
     /// Takes over Ctrl-C, so that a run stops without leaving partial results. A second one stops it at once.
+    /// A hang-up is left alone, so that `nohup` works.
     pub(crate) fn new(quiet: bool) -> Self {
         let interrupted = Arc::new(AtomicBool::new(false));
-        let flag = Arc::clone(&interrupted);
-        _ = ctrlc::set_handler(move || {
-            if flag.swap(true, Ordering::Relaxed) {
-                std::process::exit(INTERRUPTED.into());
-            }
-        });
+        for signal in [SIGINT, SIGTERM] {
+            _ = flag::register_conditional_shutdown(signal, INTERRUPTED.into(), Arc::clone(&interrupted));
+            _ = flag::register(signal, Arc::clone(&interrupted));
+        }
         Self { quiet, spinner: if quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() }, interrupted }
     }
 

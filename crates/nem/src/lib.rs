@@ -18,7 +18,7 @@ mod simulate;
 
 pub use error::Error;
 pub use evidence::{
-    Data, DataOptions, DifferentialBuilder, DiscretiseOptions, Discretised, Effects, EffectsBuilder, MAX_CELLS,
+    Change, Data, DataOptions, DifferentialBuilder, DiscretiseOptions, Discretised, Effects, EffectsBuilder, MAX_CELLS,
     MAX_PERTURBATIONS, Measurements, discretise,
 };
 pub use inference::{nem, score};

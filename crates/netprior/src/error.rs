@@ -27,9 +27,14 @@ pub enum Error {
     #[error(
         "only {matched} of the {genes} genes in the {input} are found in the networks; is it another species, or \
          another kind of identifier? The {input} have {unmatched}; the networks have {offered}.{hints} \
-         If the overlap is really this small, lower the option min_match"
+         The option gene_column chooses other names. If the overlap is really this small, lower the option min_match"
     )]
     Mismatch { input: &'static str, matched: usize, genes: usize, unmatched: String, offered: String, hints: String },
+    #[error(
+        "no gene of the network {network} is in any other input; is it another species, or another kind of identifier? \
+         It has {genes}; the labels have {labels}.{hints}"
+    )]
+    StrandedNetwork { network: String, genes: String, labels: String, hints: String },
     #[error("no gene labelled 1 is found in the networks or the phenotypes")]
     NoPositives,
     #[error("em needs genes of both classes, but has {positives} labelled 1 and {negatives} labelled 0")]

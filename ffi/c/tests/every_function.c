@@ -210,12 +210,30 @@ static void an_activator_and_its_repressor_oppose(void) {
   ptb_options_free(options);
 }
 
+static void named_columns_get_their_roles(void) {
+  const char *upper[] = {"a", "b"}, *lower[] = {"b", "c"}, *gaps[] = {"b", NULL};
+  ptb_column columns[] = {{"target", lower, NULL}, {"source", upper, NULL}, {"logFC", NULL, (double[]){-1, 2}}};
+  ptb_table table = {"mine", 2, 2, columns};
+  ptb_result *tidy;
+  OK(ptb_tidy(&table, PTB_RELATIONS, NULL, &tidy, &error));
+  EXPECT(!strcmp(get(tidy, "relations/upstream")->text[0], "a") && get(tidy, "summary/columns")->length == 1);
+  ptb_result_free(tidy);
+
+  ptb_inputs *inputs;
+  OK(ptb_inputs_new(&inputs, &error));
+  OK(ptb_inputs_add_table(inputs, PTB_NETWORKS, &table, NULL, &error));
+  columns[0] = (ptb_column){"target", gaps, NULL};
+  FAILS(ptb_inputs_add_table(inputs, PTB_NETWORKS, &table, NULL, &error), PTB_BAD_INPUT, "mine: row 2");
+  ptb_inputs_free(inputs);
+
+  ptb_effects *effects;
+  columns[0] = (ptb_column){"gene", lower, NULL};
+  table.column_count = 3;
+  OK(ptb_effects_from_table(&table, NULL, &effects, &error));
+  ptb_effects_free(effects);
+}
+
 static void expression_becomes_effects(void) {
-  size_t places[4];
-  OK(ptb_differential_columns((const char *[]){"gene", "logFC", "FDR", "perturbation"}, 4, NULL, &places, &error));
-  EXPECT(places[0] == 3 && places[1] == 0 && places[2] == 1 && places[3] == 2);
-  OK(ptb_differential_columns(genes, 4, NULL, &places, &error));
-  EXPECT(places[0] == 4);
   ptb_effects *effects;
   OK(ptb_effects_from_differential(&(ptb_differential){2, genes, genes + 2, changes, (double[]){0.01, 0.9}}, NULL,
                                    &effects, &error));
@@ -292,6 +310,7 @@ int main(void) {
   networks_are_built_and_thinned();
   a_hierarchy_is_inferred_and_scored();
   an_activator_and_its_repressor_oppose();
+  named_columns_get_their_roles();
   expression_becomes_effects();
   a_graph_with_a_cycle_is_reduced();
   the_laplacian_multiplies_and_solves();

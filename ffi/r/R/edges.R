@@ -1,19 +1,23 @@
 # Networks and graphs in any form, as the lists that the C code takes.
 
-as_edge_lists <- function(x, what, directed = FALSE) {
+# Calls `convert` on each of a list, or on the one thing given, with a name.
+map_named <- function(x, what, convert, ...) {
   if (!is.list(x) || is.object(x)) x <- stats::setNames(list(x), what)
   given <- if (is.null(names(x))) character(length(x)) else names(x)
-  Map(as_edges, x, ifelse(nzchar(given), given, paste0(what, seq_along(x))), directed)
+  Map(convert, x, ifelse(nzchar(given), given, paste0(what, seq_along(x))), MoreArgs = list(...))
 }
 
-as_edges <- function(x, name, directed = FALSE) {
+is_table <- function(x) is.data.frame(x) || (is.matrix(x) && is.character(x))
+
+as_edges <- function(x, name, directed = FALSE, options = list()) {
   if (inherits(x, "perturbine_hierarchy")) {
     ends <- lapply(x$relations[1:2], match, x$groups$gene)
     indexed(name, x$groups$gene, ends$upstream, ends$downstream)
   } else if (inherits(x, "igraph")) {
     edges_of_igraph(x, name, directed)
-  } else if (is.data.frame(x) || (is.matrix(x) && is.character(x))) {
-    edges_of_table(as.data.frame(x), name, directed)
+  } else if (is_table(x)) {
+    table <- tidy(x, name, if (directed) "relations" else "edges", options)
+    list(name = name, genes = c(table[[1]], table[[2]]), weights = table$weight, columns = attr(table, "columns"))
   } else if (is.matrix(x) || inherits(x, "Matrix")) {
     edges_of_matrix(x, name)
   } else {
@@ -22,23 +26,10 @@ as_edges <- function(x, name, directed = FALSE) {
 }
 
 indexed <- function(name, genes, from, to, weights = NULL) {
+  if (is.character(weights) || is.factor(weights)) refuse("the weights of ", name, " must be numbers")
   list(
     name = name, genes = as_names(genes), from = as.integer(from) - 1L, to = as.integer(to) - 1L,
-    weights = if (!is.null(weights)) as_numbers(weights, paste("the weights of", name))
-  )
-}
-
-edges_of_table <- function(table, name, directed) {
-  if (ncol(table) < 2) refuse(name, " needs two columns of genes")
-  numbers <- Filter(is.numeric, as.list(table)[-(1:2)])
-  weights <- table[["weight"]]
-  if (is.null(weights) && !directed && length(numbers) > 0) {
-    if (ncol(table) > 3) refuse("cannot tell which column of ", name, " is the weight; name it weight")
-    weights <- numbers[[1]]
-  }
-  list(
-    name = name, genes = c(as_names(table[[1]]), as_names(table[[2]])),
-    weights = if (!is.null(weights)) as_numbers(weights, paste("the weights of", name))
+    weights = if (!is.null(weights)) as.double(weights)
   )
 }
 

@@ -1,16 +1,26 @@
 # Inferring, scoring and converting hierarchies.
 
-nem <- function(effects, ..., data = NULL, max_p_value = NULL, min_log_fold_change = NULL, prior = NULL,
-                seed = NULL, threads = NULL) {
-  reading <- settings(data = data, max_p_value = max_p_value, min_log_fold_change = min_log_fold_change)
-  options <- c(controls_prior(effects), settings(..., seed = draw(seed), threads = threads), as_prior(prior))
-  as_result(.Call(C_nem, as_effects(effects, reading), NULL, options), "hierarchy")
+nem <- function(effects, ..., data = NULL, max_p_value = NULL, min_log_fold_change = NULL, significant_only = NULL,
+                prior = NULL, seed = NULL, threads = NULL) {
+  reading <- reading_settings(data, max_p_value, min_log_fold_change, significant_only, ...)
+  if (!is.null(prior)) prior <- list(prior = tidy(prior, "prior", "prior", table_settings(...)))
+  options <- c(controls_prior(effects), model_settings(..., seed = draw(seed), threads = threads), prior)
+  fit <- as_result(.Call(C_nem, as_effects(effects, reading), NULL, options), "hierarchy")
+  with_columns(fit, attr(prior$prior, "columns"))
 }
 
-score <- function(effects, graphs, ..., data = NULL, max_p_value = NULL, min_log_fold_change = NULL) {
-  reading <- settings(data = data, max_p_value = max_p_value, min_log_fold_change = min_log_fold_change)
-  options <- c(controls_prior(effects), settings(...))
-  .Call(C_score, as_effects(effects, reading), as_edge_lists(graphs, "graph", TRUE), options)$scores
+score <- function(effects, graphs, ..., data = NULL, max_p_value = NULL, min_log_fold_change = NULL,
+                  significant_only = NULL) {
+  reading <- reading_settings(data, max_p_value, min_log_fold_change, significant_only, ...)
+  graphs <- map_named(graphs, "graph", as_edges, directed = TRUE, options = table_settings(...))
+  .Call(C_score, as_effects(effects, reading), graphs, c(controls_prior(effects), model_settings(...)))$scores
+}
+
+reading_settings <- function(data, max_p_value, min_log_fold_change, significant_only, ...) {
+  c(table_settings(...), settings(
+    data = data, max_p_value = max_p_value, min_log_fold_change = min_log_fold_change,
+    significant_only = significant_only
+  ))
 }
 
 # The rates that discretise() measured. Options that come later take their place.
@@ -19,16 +29,24 @@ controls_prior <- function(effects) {
 }
 
 discretise <- function(expression, ...) {
-  as_result(.Call(C_discretise, as_experiments(expression, "expression"), NULL, settings(...)), "effects")
+  table <- tidy(experiments(expression, "expression"), "expression", "measurements", table_settings(...))
+  effects <- as_result(.Call(C_discretise, as_matrix(table), NULL, model_settings(...)), "effects")
+  with_columns(effects, attr(table, "columns"))
 }
 
-hierarchy <- function(graph) {
-  as_result(.Call(C_hierarchy, as_edges(graph, "graph", TRUE), NULL, settings()), "hierarchy")
+hierarchy <- function(graph, ...) {
+  edges <- as_edges(graph, "graph", TRUE, settings(...))
+  with_columns(as_result(.Call(C_hierarchy, edges, NULL, settings()), "hierarchy"), edges$columns)
+}
+
+with_columns <- function(result, columns) {
+  if (length(columns) > 0) result$summary$columns <- c(as.list(result$summary$columns), columns)
+  result
 }
 
 simulate_hierarchy <- function(..., seed = NULL) {
   tables <- .Call(C_simulate_hierarchy, NULL, NULL, settings(..., seed = draw(seed)))
-  list(effects = as_experiments(tables$effects, "effects"), truth = tables$truth, summary = tables$summary)
+  list(effects = as_matrix(tables$effects), truth = tables$truth, summary = tables$summary)
 }
 
 as.matrix.perturbine_hierarchy <- function(x, merged = FALSE, ...) {

@@ -39,6 +39,7 @@ summary.perturbine <- function(object, ...) {
       tables = unclass(object)["effects"]
     )
   )
+  overview$tables$columns <- column_roles(about)
   structure(c(overview, list(notes = about$notes)), class = "perturbine_summary")
 }
 
@@ -51,6 +52,15 @@ print.perturbine_summary <- function(x, n = 10, digits = 3, ...) {
     if (nrow(table) > n) cat(" and", nrow(table) - n, "more\n")
   }
   invisible(x)
+}
+
+# Which columns were taken for what, and which were left.
+column_roles <- function(about) {
+  of_table <- function(account) {
+    roles <- Filter(length, c(account$taken, list("left out" = account$left)))
+    data.frame(table = account$table, role = names(roles), columns = vapply(roles, toString, "", width = 60))
+  }
+  do.call(rbind, lapply(unname(about$columns), of_table))
 }
 
 known <- function(about) {

@@ -1,23 +1,33 @@
 # Ranking hits, and building the networks for it.
 
-prioritise <- function(networks, labels, phenotypes = NULL, ..., positive = NULL, exclude = NULL,
+prioritise <- function(networks, labels, phenotypes = NULL, ..., positive = NULL, columns = NULL, exclude = NULL,
                        seed = NULL, threads = NULL) {
-  inputs <- as_inputs(networks, labels, phenotypes, positive, exclude)
-  as_result(.Call(C_prioritise, inputs, NULL, settings(..., seed = draw(seed), threads = threads)), "ranking")
+  inputs <- as_inputs(networks, labels, phenotypes, exclude, input_settings(positive, columns, ...))
+  options <- model_settings(..., seed = draw(seed), threads = threads)
+  as_result(.Call(C_prioritise, inputs, NULL, options), "ranking")
 }
 
-evaluate <- function(networks, labels, phenotypes = NULL, ..., positive = NULL, exclude = NULL,
+evaluate <- function(networks, labels, phenotypes = NULL, ..., positive = NULL, columns = NULL, exclude = NULL,
                      seed = NULL, threads = NULL) {
-  inputs <- as_inputs(networks, labels, phenotypes, positive, exclude)
-  as_result(.Call(C_evaluate, inputs, NULL, settings(..., seed = draw(seed), threads = threads)), "evaluation")
+  inputs <- as_inputs(networks, labels, phenotypes, exclude, input_settings(positive, columns, ...))
+  options <- model_settings(..., seed = draw(seed), threads = threads)
+  as_result(.Call(C_evaluate, inputs, NULL, options), "evaluation")
+}
+
+input_settings <- function(positive, columns, ...) {
+  if (is.logical(positive)) positive <- as.integer(positive)
+  chosen <- list(columns = I(as.character(columns)))
+  c(table_settings(...), settings(positive = if (!is.null(positive)) as_names(positive)), chosen)
 }
 
 correlate <- function(profiles, ..., threads = NULL) {
-  .Call(C_correlate, as_gene_matrix(profiles, "profiles"), NULL, settings(..., threads = threads))$edges
+  profiles <- as_profiles(profiles, "profiles", table_settings(...))
+  .Call(C_correlate, profiles, NULL, model_settings(..., threads = threads))$edges
 }
 
-thin <- function(network, neighbours) {
-  .Call(C_thin, as_edges(network, "network"), as_count(neighbours, "neighbours"), settings())$edges
+thin <- function(network, neighbours, ...) {
+  edges <- as_edges(network, "network", options = settings(...))
+  .Call(C_thin, edges, as_count(neighbours, "neighbours"), settings())$edges
 }
 
 simulate_screen <- function(..., seed = NULL) {
@@ -25,8 +35,8 @@ simulate_screen <- function(..., seed = NULL) {
 }
 
 solve_laplacian <- function(network, b, shift = 0, ..., threads = NULL) {
-  edges <- as_edges(network, "network")
-  values <- as_gene_matrix(b, "b")
+  edges <- as_edges(network, "network", options = table_settings(...))
+  values <- as_profiles(b, "b", list())
   ends <- if (is.null(edges$from)) edges$genes else edges$genes[c(edges$from, edges$to) + 1]
   unknown <- setdiff(ends, rownames(values))
   if (length(unknown) > 0) refuse("b has no value for the gene ", unknown[1])
@@ -34,6 +44,6 @@ solve_laplacian <- function(network, b, shift = 0, ..., threads = NULL) {
   places <- matrix(match(ends, rownames(values)), ncol = 2)
   edges <- indexed("network", rownames(values), places[, 1], places[, 2], edges$weights)
   system <- list(b = values, start = replace(values, TRUE, 0), shift = shift)
-  x <- .Call(C_solve_laplacian, edges, system, settings(..., threads = threads))
+  x <- .Call(C_solve_laplacian, edges, system, model_settings(..., threads = threads))
   if (is.null(dim(b))) stats::setNames(x[, 1], rownames(x)) else x
 }

@@ -1,19 +1,19 @@
 # The library's file readers.
 
-read_networks <- function(path, min_score = NULL, protein_info = NULL, taxon = NULL, systematic_names = NULL) {
+read_networks <- function(path, min_score = NULL, protein_info = NULL, taxon = NULL, systematic_names = NULL, ...) {
   if (!is.null(protein_info)) protein_info <- as_path(protein_info)
   options <- settings(
-    min_score = min_score, protein_info = protein_info, taxon = taxon, systematic_names = systematic_names
+    min_score = min_score, protein_info = protein_info, taxon = taxon, systematic_names = systematic_names, ...
   )
   read_input(path, "networks", options)
 }
 
-read_labels <- function(path, gene_set = NULL) {
-  read_input(path, "labels", settings(gene_set = gene_set))
+read_labels <- function(path, gene_set = NULL, ...) {
+  read_input(path, "labels", settings(gene_set = gene_set, ...))
 }
 
-read_phenotypes <- function(path, columns = NULL) {
-  read_input(path, "phenotypes", list(columns = I(as.character(columns))))
+read_phenotypes <- function(path, columns = NULL, ...) {
+  read_input(path, "phenotypes", c(list(columns = I(as.character(columns))), settings(...)))
 }
 
 read_input <- function(path, input, options) {

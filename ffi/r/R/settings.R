@@ -12,6 +12,14 @@ settings <- function(...) {
   options
 }
 
+# The options that say how tables are read, and the others.
+table_settings <- function(...) settings(...)[is_table_option(names(settings(...)))]
+model_settings <- function(...) settings(...)[!is_table_option(names(settings(...)))]
+
+is_table_option <- function(names) {
+  names %in% c("separator", "header", "sheet", "transpose", "samples", "replicates") | grepl("_column$", names)
+}
+
 # Without a seed of the caller's, one comes from R's generator, so that set.seed() makes results repeat.
 draw <- function(seed) {
   if (is.null(seed)) sample.int(.Machine$integer.max, 1) else seed

@@ -1,106 +1,91 @@
-# Labels, matrices and long tables in any form, as the C code takes them.
+# Vectors, matrices and data frames as named columns. The library gives those their roles.
 
-as_inputs <- function(networks, labels, phenotypes, positive, exclude) {
+as_table <- function(x, name) {
+  if (is.data.frame(x)) {
+    # Indexing the data frame itself would make the repeated names of replicates unique.
+    columns <- as.list(x)
+    rows <- if (.row_names_info(x) > 0) attr(x, "row.names")
+  } else if (length(dim(x)) == 2) {
+    x <- as.matrix(x)
+    columns <- lapply(seq_len(ncol(x)), function(column) x[, column])
+    names(columns) <- if (is.null(colnames(x))) sprintf("V%d", seq_len(ncol(x))) else colnames(x)
+    rows <- rownames(x)
+  } else {
+    refuse(name, " must be a matrix or a data frame")
+  }
+  columns <- c(if (!is.null(rows)) stats::setNames(list(rows), ""), columns)
+  list(name = name, columns = Map(as_column, columns, names(columns)))
+}
+
+as_column <- function(x, name) {
+  if (NCOL(x) > 1) refuse("the column ", name, " holds a matrix; give each of its columns a name of its own")
+  if (is.numeric(x) || is.logical(x)) as.double(x) else as.character(x)
+}
+
+as_inputs <- function(networks, labels, phenotypes, exclude, options) {
+  as_network <- function(x, name) if (is_table(x)) as_table(x, name) else as_edges(x, name)
   list(
-    networks = as_edge_lists(networks, "network"),
-    labels = as_labels(labels, positive),
-    phenotypes = if (!is.null(phenotypes)) as_gene_matrix(phenotypes, "phenotypes"),
-    exclude = as_names(exclude)
+    networks = map_named(networks, "network", as_network),
+    labels = as_table(label_frame(labels, options$positive), "labels"),
+    phenotypes = if (!is.null(phenotypes)) as_table(gene_matrix(phenotypes, "phenotypes"), "phenotypes"),
+    exclude = as_names(exclude),
+    settings = options
   )
 }
 
-# A named vector of 1, 0, and -1 for unlabelled.
-as_labels <- function(labels, positive) {
-  if (is.data.frame(labels)) {
-    if (!all(c("gene", "label") %in% names(labels))) refuse("a data frame of labels needs the columns gene and label")
-    labels <- stats::setNames(labels$label, as_names(labels$gene))
+# A vector lists the hits, or has labels for its names.
+label_frame <- function(labels, positive) {
+  if (!is.null(dim(labels))) return(labels)
+  if (!is.null(names(labels)) && (!is.character(labels) || !is.null(positive))) {
+    return(data.frame(gene = names(labels), label = unname(labels)))
   }
-  if (is.factor(labels) || !is.null(positive)) labels <- is_positive(labels, positive)
-  if (is.character(labels) || is.null(names(labels))) {
-    if (!is.character(labels) && all(labels %in% c(0, 1, NA))) refuse("labels need the genes for their names")
-    return(stats::setNames(rep(1L, length(labels)), as_names(labels)))
-  }
-  if (!all(labels %in% c(0, 1, NA))) refuse("named labels must be TRUE, FALSE, 1, 0 or NA")
-  stats::setNames(ifelse(is.na(labels), -1L, as.integer(labels)), names(labels))
+  if (is.logical(labels) || !is.null(positive)) refuse("labels need the genes for their names")
+  data.frame(gene = as_names(labels))
 }
 
-is_positive <- function(labels, positive) {
-  classes <- sort(unique(as.character(labels)))
-  if (length(positive) != 1 || !positive %in% classes) {
-    refuse("say which level marks the hits, with positive = one of: ", toString(classes, width = 80))
-  }
-  if (length(classes) > 2) refuse("labels have more than two levels: ", toString(classes, width = 80))
-  stats::setNames(as.character(labels) == positive, names(labels))
-}
-
-as_gene_matrix <- function(x, what) {
+gene_matrix <- function(x, what) {
   if (is.null(dim(x))) x <- matrix(x, dimnames = list(names(x), what))
-  x <- as_matrix(x, what, "gene")
+  if (is.data.frame(x)) return(x)
   if (is.null(rownames(x))) refuse(what, " must have row names or a column gene, since genes are matched by name")
   if (is.null(colnames(x)) && ncol(x) > 0) colnames(x) <- paste0(what, seq_len(ncol(x)))
   x
 }
 
-as_experiments <- function(x, what) {
-  x <- as_matrix(x, what, "effect")
-  if (is.null(colnames(x))) refuse(what, " must have the perturbed genes for column names")
-  if (is.null(rownames(x))) rownames(x) <- formatC(seq_len(nrow(x)), width = nchar(nrow(x)), flag = "0")
+experiments <- function(x, what) {
+  if (length(dim(x)) == 2 && !is.data.frame(x)) {
+    if (is.null(colnames(x))) refuse(what, " must have the perturbed genes for column names")
+    if (is.null(rownames(x))) rownames(x) <- formatC(seq_len(nrow(x)), width = nchar(nrow(x)), flag = "0")
+  }
   x
 }
 
-# A data frame's rows are named by its column `key`, or by a first column of text, or by its row names.
-as_matrix <- function(x, what, key) {
-  if (is.data.frame(x)) {
-    # Indexing the data frame itself would make the repeated names of replicates unique.
-    columns <- as.list(x)
-    named_by <- c(match(key, names(x), 0), if (is.character(x[[1]]) || is.factor(x[[1]])) 1)
-    named_by <- utils::head(named_by[named_by > 0], 1)
-    rows <- if (length(named_by) > 0) as_names(x[[named_by]]) else if (.row_names_info(x) > 0) rownames(x)
-    columns[named_by] <- NULL
-    values <- unlist(Map(as_numbers, columns, paste("the column", names(columns))), use.names = FALSE)
-    return(matrix(as.double(values), nrow(x), length(columns), dimnames = list(rows, names(columns))))
+as_effects <- function(effects, options) {
+  if (inherits(effects, "perturbine_effects")) {
+    effects <- effects$effects
+    options <- c(list(replicates = "apart"), options)
   }
-  if (length(dim(x)) != 2) refuse(what, " must be a matrix or a data frame")
-  x <- as.matrix(x)
-  if (is.double(x)) x else matrix(as_numbers(x, what), nrow(x), ncol(x), dimnames = dimnames(x))
+  is_paths <- is.character(effects) && is.null(dim(effects))
+  values <- if (is_paths) path.expand(effects) else as_table(experiments(effects, "effects"), "effects")
+  list(values = values, settings = options)
 }
 
-as_effects <- function(effects, reading) {
-  if (inherits(effects, "perturbine_effects")) effects <- effects$effects
-  values <- if (is.character(effects) && is.null(dim(effects))) {
-    path.expand(effects)
-  } else if (is.data.frame(effects)) {
-    as_long_table(effects, reading)
-  }
-  list(values = if (is.null(values)) as_experiments(effects, "effects") else values, settings = reading)
+# The table in its plain form, with the account of its columns as an attribute.
+tidy <- function(x, name, content, options) {
+  number <- match(content, c("edges", "relations", "prior", "profiles", "measurements")) - 1L
+  parts <- .Call(C_tidy, as_table(x, name), number, options)
+  structure(parts[[1]], columns = parts$summary$columns)
 }
 
-# NULL if it is not a long table of differential expression.
-as_long_table <- function(table, reading) {
-  places <- .Call(C_differential_columns, names(table), NULL, reading)
-  if (!is.null(places)) {
-    columns <- as.list(table)[places]
-    c(lapply(columns[1:2], as_names), Map(as_numbers, columns[3:4], paste("the column", names(columns)[3:4])))
-  }
+# A plain table whose first column names the rows.
+as_matrix <- function(table) {
+  values <- as.list(table)[-1]
+  matrix(as.double(unlist(values, use.names = FALSE)), nrow(table), dimnames = list(table[[1]], names(values)))
 }
 
-as_prior <- function(prior) {
-  if (is.null(prior)) return(NULL)
-  if (!is.data.frame(prior) || !all(c("upstream", "downstream", "prior") %in% names(prior))) {
-    refuse("prior must be a data frame with the columns upstream, downstream and prior")
-  }
-  odds <- prior$prior
-  if (!is.numeric(odds)) {
-    rules <- c(required = Inf, forbidden = -Inf)[tolower(odds)]
-    odds <- ifelse(is.na(rules), suppressWarnings(as.numeric(as.character(odds))), rules)
-  }
-  ends <- lapply(prior[c("upstream", "downstream")], as_names)
-  list(prior = c(ends, list(log_odds = as.double(odds))))
-}
-
-as_numbers <- function(x, what) {
-  if (!is.numeric(x) && !is.logical(x)) refuse(what, " must hold numbers")
-  as.double(x)
+# A matrix of numbers needs no roles.
+as_profiles <- function(x, what, options) {
+  x <- gene_matrix(x, what)
+  if (is.matrix(x) && is.double(x) && length(options) == 0) x else as_matrix(tidy(x, what, "profiles", options))
 }
 
 # Entrez identifiers may come as numbers, and as.character() would write 100000 as 1e+05.

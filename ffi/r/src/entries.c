@@ -10,39 +10,43 @@ static SEXP finish(call *it, ptb_status status) {
   return from_value(whole);
 }
 
+static void add_table(call *it, ptb_input input, SEXP columns) {
+  const ptb_table table = to_table(columns);
+  check(it, ptb_inputs_add_table(it->inputs, input, &table, it->options, &it->error));
+}
+
+// The tables are read under options of their own.
 static const ptb_inputs *inputs(call *it) {
-  SEXP networks = field(it->data, "networks"), labels = field(it->data, "labels");
-  SEXP phenotypes = field(it->data, "phenotypes"), exclude = field(it->data, "exclude");
+  SEXP networks = field(it->data, "networks"), phenotypes = field(it->data, "phenotypes");
+  SEXP exclude = field(it->data, "exclude");
+  set_options(it, field(it->data, "settings"));
   check(it, ptb_inputs_new(&it->inputs, &it->error));
   for (R_xlen_t index = 0; index < XLENGTH(networks); index++) {
-    const ptb_edges network = to_edges(VECTOR_ELT(networks, index));
-    check(it, ptb_inputs_add_network(it->inputs, &network, &it->error));
+    SEXP network = VECTOR_ELT(networks, index);
+    if (Rf_isNull(field(network, "genes"))) {
+      add_table(it, PTB_NETWORKS, network);
+    } else {
+      const ptb_edges edges = to_edges(network);
+      check(it, ptb_inputs_add_network(it->inputs, &edges, &it->error));
+    }
     R_CheckUserInterrupt();
   }
-  const char *const *known = to_texts(Rf_getAttrib(labels, R_NamesSymbol));
-  check(it, ptb_inputs_set_labels(it->inputs, known, INTEGER(labels), XLENGTH(labels), &it->error));
+  add_table(it, PTB_LABELS, field(it->data, "labels"));
+  if (!Rf_isNull(phenotypes)) add_table(it, PTB_PHENOTYPES, phenotypes);
   check(it, ptb_inputs_set_exclude(it->inputs, to_texts(exclude), XLENGTH(exclude), &it->error));
-  if (!Rf_isNull(phenotypes)) {
-    const ptb_matrix matrix = to_matrix(phenotypes);
-    check(it, ptb_inputs_set_phenotypes(it->inputs, &matrix, &it->error));
-  }
+  set_options(it, it->settings);
   return it->inputs;
 }
 
-// From paths, a matrix, or the four columns of a long table, under options of their own.
+// From paths or a table, under options of their own.
 static const ptb_effects *effects(call *it) {
   SEXP data = field(it->data, "values");
   set_options(it, field(it->data, "settings"));
   if (Rf_isString(data)) {
     check(it, ptb_effects_read_files(to_texts(data), XLENGTH(data), it->options, &it->effects, &it->error));
-  } else if (Rf_isMatrix(data)) {
-    const ptb_matrix matrix = to_matrix(data);
-    check(it, ptb_effects_from_matrix(&matrix, it->options, &it->effects, &it->error));
   } else {
-    const ptb_differential table = {XLENGTH(VECTOR_ELT(data, 0)), to_texts(VECTOR_ELT(data, 0)),
-                                    to_texts(VECTOR_ELT(data, 1)), REAL(VECTOR_ELT(data, 2)),
-                                    REAL(VECTOR_ELT(data, 3))};
-    check(it, ptb_effects_from_differential(&table, it->options, &it->effects, &it->error));
+    const ptb_table table = to_table(data);
+    check(it, ptb_effects_from_table(&table, it->options, &it->effects, &it->error));
   }
   set_options(it, it->settings);
   return it->effects;
@@ -54,9 +58,15 @@ static const ptb_effects *effects(call *it) {
   static SEXP C_##name(SEXP data, SEXP more, SEXP settings) { return run(name##_work, data, more, settings); } \
   static SEXP name##_work(call *it)
 
-ENTRY(prioritise) { return finish(it, ptb_prioritise(inputs(it), it->options, &it->result, &it->error)); }
+ENTRY(prioritise) {
+  const ptb_inputs *data = inputs(it);
+  return finish(it, ptb_prioritise(data, it->options, &it->result, &it->error));
+}
 
-ENTRY(evaluate) { return finish(it, ptb_evaluate(inputs(it), it->options, &it->result, &it->error)); }
+ENTRY(evaluate) {
+  const ptb_inputs *data = inputs(it);
+  return finish(it, ptb_evaluate(data, it->options, &it->result, &it->error));
+}
 
 ENTRY(read) {
   check(it, ptb_inputs_new(&it->inputs, &it->error));
@@ -88,14 +98,9 @@ ENTRY(score) {
   return finish(it, ptb_score(data, graphs, XLENGTH(it->more), it->options, &it->result, &it->error));
 }
 
-// The places of a long table's four columns, counted from 1, or NULL.
-ENTRY(differential_columns) {
-  size_t places[4];
-  check(it, ptb_differential_columns(to_texts(it->data), XLENGTH(it->data), it->options, &places, &it->error));
-  if (places[0] == (size_t)XLENGTH(it->data)) return R_NilValue;
-  SEXP out = Rf_allocVector(INTSXP, 4);
-  for (int index = 0; index < 4; index++) INTEGER(out)[index] = (int)places[index] + 1;
-  return out;
+ENTRY(tidy) {
+  const ptb_table table = to_table(it->data);
+  return finish(it, ptb_tidy(&table, Rf_asInteger(it->more), it->options, &it->result, &it->error));
 }
 
 ENTRY(discretise) {
@@ -135,7 +140,7 @@ void R_init_perturbine(DllInfo *library) {
       REGISTER(simulate_screen),
       REGISTER(nem),
       REGISTER(score),
-      REGISTER(differential_columns),
+      REGISTER(tidy),
       REGISTER(discretise),
       REGISTER(simulate_hierarchy),
       REGISTER(solve_laplacian),

@@ -12,16 +12,23 @@ SEXP field(SEXP list, const char *name) {
   return R_NilValue;
 }
 
-const char *const *to_texts(SEXP texts) {
-  if (Rf_isNull(texts)) return NULL;
+// NA becomes null.
+static const char *const *to_cells(SEXP texts) {
   const R_xlen_t length = XLENGTH(texts);
   const SEXP *strings = STRING_PTR_RO(texts);
   const char **pointers = (const char **)R_alloc(length + 1, sizeof *pointers);
   pointers[length] = NULL;
   for (R_xlen_t index = 0; index < length; index++) {
-    if (strings[index] == NA_STRING)
-      Rf_errorcall(R_NilValue, "a name is NA; leave that row out, or write \"NA\" if it is a gene");
-    pointers[index] = Rf_translateCharUTF8(strings[index]);
+    pointers[index] = strings[index] == NA_STRING ? NULL : Rf_translateCharUTF8(strings[index]);
+  }
+  return pointers;
+}
+
+const char *const *to_texts(SEXP texts) {
+  if (Rf_isNull(texts)) return NULL;
+  const char *const *pointers = to_cells(texts);
+  for (R_xlen_t index = 0, length = XLENGTH(texts); index < length; index++) {
+    if (!pointers[index]) Rf_errorcall(R_NilValue, "a name is NA; leave that row out, or write \"NA\" if it is a gene");
   }
   return pointers;
 }
@@ -37,6 +44,21 @@ ptb_matrix to_matrix(SEXP matrix) {
       .row_names = to_texts(VECTOR_ELT(names, 0)),
       .column_names = to_texts(VECTOR_ELT(names, 1)),
   };
+}
+
+ptb_table to_table(SEXP table) {
+  SEXP values = field(table, "columns");
+  const R_xlen_t count = XLENGTH(values);
+  const char *const *names = to_texts(Rf_getAttrib(values, R_NamesSymbol));
+  ptb_column *columns = (ptb_column *)R_alloc(count + 1, sizeof *columns);
+  const R_xlen_t rows = count ? XLENGTH(VECTOR_ELT(values, 0)) : 0;
+  for (R_xlen_t index = 0; index < count; index++) {
+    SEXP column = VECTOR_ELT(values, index);
+    if (XLENGTH(column) != rows) Rf_errorcall(R_NilValue, "the column %s has another length", names[index]);
+    const bool is_text = Rf_isString(column);
+    columns[index] = (ptb_column){names[index], is_text ? to_cells(column) : NULL, is_text ? NULL : REAL(column)};
+  }
+  return (ptb_table){to_text(field(table, "name")), rows, count, columns};
 }
 
 ptb_edges to_edges(SEXP edges) {

@@ -7,7 +7,8 @@ use clap::Args;
 use perturbine::nem::DiscretiseOptions;
 use perturbine::{Error, Report, Runtime, io};
 
-use super::deliver;
+use super::run::Run;
+use super::tables::Tables;
 use crate::console::Console;
 
 #[derive(Args)]
@@ -39,6 +40,8 @@ pub(crate) struct Arguments {
     /// A log ratio more than this many standard deviations from its column's mean is an effect
     #[arg(long, default_value_t = DiscretiseOptions::default().deviations, help_heading = "One control")]
     deviations: f64,
+    #[command(flatten)]
+    tables: Tables,
 }
 
 fn base(text: &str) -> Result<f64, ParseFloatError> {
@@ -47,11 +50,14 @@ fn base(text: &str) -> Result<f64, ParseFloatError> {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
+        let run = Run::start("discretise", &self.out, self.tables.reader(), console)?;
         let options = options!(DiscretiseOptions, self; positive_control, negative_control, log_base, fold, cutoff,
             deviations, min_experiments);
-        let result = perturbine::discretise(&io::read_measurements(&self.expression, runtime)?, &options)?;
+        let expression = io::read_measurements(run.reader.file(&self.expression), runtime)?;
+        run.tell_columns();
+        let result = perturbine::discretise(&expression, &options)?;
         let report = Report::of_discretised(&result, runtime);
-        deliver(&report, (&self.out, std::slice::from_ref(&self.expression)), &[], console, runtime)?;
+        run.deliver(report, &[], runtime)?;
         console.say(format!("Kept {} of {} rows as effects", result.effects.rows().len(), result.rows));
         let prior = result.with_prior(Default::default());
         if let Some((alpha, beta)) = prior.prior_alpha.zip(prior.prior_beta) {

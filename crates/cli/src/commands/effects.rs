@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
+use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args};
-use perturbine::nem::{Data, DataOptions, Options};
+use perturbine::io::{self, Reader};
+use perturbine::nem::{Data, DataOptions, Effects, Options};
+use perturbine::{Error, Runtime};
 
 use super::choice;
 
@@ -12,7 +15,7 @@ pub(super) struct Experiments {
     /// A column of effects, then one column for each experiment, named by its perturbed gene; or a long table of
     /// perturbation, gene, log fold change and p-value; or one such table for each perturbation, named by it
     #[arg(long, value_name = "FILE", num_args = 1.., required = true)]
-    pub(super) effects: Vec<PathBuf>,
+    effects: Vec<PathBuf>,
     /// What a matrix holds, or what a long table is turned into; auto is binary for a matrix, and signed for a long table
     #[arg(long, default_value_t, value_parser = choice::<Data>())]
     data: Data,
@@ -43,11 +46,18 @@ pub(super) struct Experiments {
     /// With --data binary: an effect has a log fold change at least this far from 0
     #[arg(long, default_value_t = DataOptions::default().min_log_fold_change, help_heading = "Long tables")]
     min_log_fold_change: f64,
+    /// Whether only significant rows are listed, so that a pair without one is a small change [default: the values tell]
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), help_heading = "Long tables")]
+    significant_only: Option<bool>,
 }
 
 impl Experiments {
     pub(super) fn reading(&self) -> DataOptions {
-        options!(DataOptions, self; data, max_p_value, min_log_fold_change)
+        options!(DataOptions, self; data, max_p_value, min_log_fold_change, significant_only)
+    }
+
+    pub(super) fn read(&self, reader: &Reader, reading: &DataOptions, runtime: &Runtime) -> Result<Effects, Error> {
+        io::read_effect_files(self.effects.iter().map(|path| reader.file(path)), reading, runtime)
     }
 
     /// The options that decide a graph's score.

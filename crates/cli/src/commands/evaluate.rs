@@ -6,8 +6,9 @@ use clap::Args;
 use perturbine::netprior::EvaluateOptions;
 use perturbine::{Error, Report, Runtime};
 
-use super::deliver;
+use super::run::Run;
 use super::screen::{Files, Model};
+use super::tables::Tables;
 use crate::console::Console;
 
 #[derive(Args)]
@@ -28,20 +29,17 @@ pub(crate) struct Arguments {
     subsamples: usize,
     #[command(flatten)]
     model: Model,
+    #[command(flatten)]
+    tables: Tables,
 }
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let (screen, files) = self.files.read(console, runtime)?;
+        let run = Run::start("evaluate", &self.out, self.tables.reader(), console)?;
+        let (screen, files) = self.files.read(&run, console, runtime)?;
         let options = options!(EvaluateOptions, self; folds, depth, subsamples);
         let report =
             Report::of_evaluation(&perturbine::evaluate(&screen, &self.model.options(), &options, runtime)?, runtime);
-        deliver(
-            &report.state("reading", &files.options),
-            (&self.out, &files.paths()),
-            &[("performance", 4), ("stability", 3)],
-            console,
-            runtime,
-        )
+        run.deliver(report.state("reading", &files.options), &[("performance", 4), ("stability", 3)], runtime)
     }
 }

@@ -6,7 +6,8 @@ use clap::Args;
 use perturbine::graph::Graph;
 use perturbine::{Error, Report, Runtime, io};
 
-use super::deliver;
+use super::run::Run;
+use super::tables::Tables;
 use crate::console::Console;
 
 #[derive(Args)]
@@ -17,12 +18,16 @@ pub(crate) struct Arguments {
     /// The folder for the results
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    #[command(flatten)]
+    tables: Tables,
 }
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let (graph, names) = Graph::from_names(io::read_relations(&self.graph, runtime)?)?;
+        let run = Run::start("graph", &self.out, self.tables.reader(), console)?;
+        let (graph, names) = Graph::from_names(io::read_relations(run.reader.file(&self.graph), runtime)?)?;
+        run.tell_columns();
         let report = Report::of_graph(&graph, &names, runtime);
-        deliver(&report, (&self.out, std::slice::from_ref(&self.graph)), &[("hierarchy", 2)], console, runtime)
+        run.deliver(report, &[("hierarchy", 2)], runtime)
     }
 }

@@ -19,16 +19,17 @@ mod hierarchy;
 mod nem;
 mod network;
 mod prioritise;
+mod run;
 mod score;
 mod screen;
 mod simulate;
+mod tables;
 
-use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::Subcommand;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use perturbine::{Error, Report, Runtime};
+use perturbine::{Error, Runtime};
 use strum::VariantNames;
 
 use crate::console::Console;
@@ -78,21 +79,4 @@ where
     T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
-}
-
-/// Writes a report, then shows its notes and the first columns of the `shown` tables.
-fn deliver(
-    report: &Report,
-    (out, inputs): (&Path, &[PathBuf]),
-    shown: &[(&str, usize)],
-    console: &Console,
-    runtime: &Runtime,
-) -> Result<(), Error> {
-    perturbine::io::write_report(report, out, inputs, runtime)?;
-    report.notes().for_each(|note| console.note(format!("note: {note}")));
-    console.say(format!("Results are in {}", out.display()));
-    for &(name, columns) in shown {
-        report.table(name).filter(|table| table.rows() > 0).inspect(|table| console.preview(table, columns));
-    }
-    Ok(())
 }

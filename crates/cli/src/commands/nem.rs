@@ -6,8 +6,10 @@ use clap::Args;
 use perturbine::nem::{Method, Options};
 use perturbine::{Error, Report, Runtime, io};
 
+use super::choice;
 use super::effects::Experiments;
-use super::{choice, deliver};
+use super::run::Run;
+use super::tables::Tables;
 use crate::console::Console;
 
 #[derive(Args)]
@@ -38,23 +40,26 @@ pub(crate) struct Arguments {
     /// Write the tables alone, and draw nothing
     #[arg(long)]
     no_pictures: bool,
+    #[command(flatten)]
+    tables: Tables,
 }
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
+        let run = Run::start("nem", &self.out, self.tables.reader(), console)?;
         let mut options =
             options!(= self.experiments.scoring(), self; method, bootstrap, sensitivity, effort, threshold);
         if let Some(path) = &self.prior {
-            options.prior = io::read_prior(path, runtime)?;
+            options.prior = io::read_prior(run.reader.file(path), runtime)?;
         }
         let mut reading = self.experiments.reading();
         reading.method = Some(self.method);
-        let effects = io::read_effect_files(&self.experiments.effects, &reading, runtime)?;
+        let effects = self.experiments.read(&run.reader, &reading, runtime)?;
+        run.tell_columns();
         let inference = perturbine::nem(&effects, &options, runtime)?;
-        let inputs: Vec<_> = self.prior.iter().chain(&self.experiments.effects).cloned().collect();
         let report = if self.no_pictures { Report::tables_of_inference } else { Report::of_inference };
         let report = report(&inference, runtime).state("reading", reading);
-        deliver(&report, (&self.out, &inputs), &[("modules", 5), ("hierarchy", 5)], console, runtime)?;
+        run.deliver(report, &[("modules", 5), ("hierarchy", 5)], runtime)?;
         let (relations, genes, groups) =
             (inference.graph.edge_count(), inference.genes.len(), inference.hierarchy.groups.len());
         let rates =

@@ -7,8 +7,9 @@ use itertools::Itertools;
 use perturbine::netprior::{self, NetworkOptions};
 use perturbine::{Error, Report, Runtime, io};
 
-use super::deliver;
 use super::formats::Formats;
+use super::run::Run;
+use super::tables::Tables;
 use crate::console::Console;
 
 #[derive(Args)]
@@ -33,25 +34,32 @@ pub(crate) struct Arguments {
     /// The folder for the results
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    #[command(flatten)]
+    tables: Tables,
 }
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
+        let run = Run::start("network", &self.out, self.tables.reader(), console)?;
         let options = options!(NetworkOptions, self; min_correlation, absolute, neighbours);
         let reading = self.formats.options();
         let networks = match (&self.profiles, &self.network, self.neighbours) {
             (Some(path), ..) => {
-                vec![netprior::correlate("edges", &io::read_profiles(path, runtime)?, &options, runtime)?]
+                vec![netprior::correlate(
+                    "edges",
+                    &io::read_profiles(run.reader.file(path), runtime)?,
+                    &options,
+                    runtime,
+                )?]
             }
             (_, Some(path), Some(count)) => {
-                let networks = io::read_networks(path, &reading, runtime)?;
+                let networks = io::read_networks(run.reader.file(path), &reading, runtime)?;
                 networks.into_iter().map(|network| netprior::thin(network, count)).try_collect()?
             }
             _ => unreachable!("the parser requires one of these"),
         };
-        let inputs =
-            [&self.profiles, &self.network, &reading.protein_info].into_iter().flatten().cloned().collect_vec();
+        run.tell_columns();
         let report = Report::of_networks(&networks, &options, runtime);
-        deliver(&report, (&self.out, &inputs), &[("edges", 3)], console, runtime)
+        run.deliver(report, &[("edges", 3)], runtime)
     }
 }

@@ -6,8 +6,10 @@ use clap::Args;
 use perturbine::netprior::Method;
 use perturbine::{Error, Report, Runtime};
 
+use super::choice;
+use super::run::Run;
 use super::screen::{Files, Model};
-use super::{choice, deliver};
+use super::tables::Tables;
 use crate::console::Console;
 
 #[derive(Args)]
@@ -22,19 +24,16 @@ pub(crate) struct Arguments {
     method: Method,
     #[command(flatten)]
     model: Model,
+    #[command(flatten)]
+    tables: Tables,
 }
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let (screen, files) = self.files.read(console, runtime)?;
+        let run = Run::start("prioritise", &self.out, self.tables.reader(), console)?;
+        let (screen, files) = self.files.read(&run, console, runtime)?;
         let options = options!(= self.model.options(), self; method);
         let report = Report::of_ranking(&perturbine::prioritise(&screen, &options, runtime)?, runtime);
-        deliver(
-            &report.state("reading", &files.options),
-            (&self.out, &files.paths()),
-            &[("ranking", 3), ("weights", 3)],
-            console,
-            runtime,
-        )
+        run.deliver(report.state("reading", &files.options), &[("ranking", 3), ("weights", 3)], runtime)
     }
 }

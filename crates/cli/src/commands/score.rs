@@ -6,8 +6,9 @@ use clap::Args;
 use itertools::Itertools;
 use perturbine::{Error, Report, Runtime, io};
 
-use super::deliver;
 use super::effects::Experiments;
+use super::run::Run;
+use super::tables::Tables;
 use crate::console::Console;
 
 #[derive(Args)]
@@ -20,20 +21,23 @@ pub(crate) struct Arguments {
     /// The folder for the results
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    #[command(flatten)]
+    tables: Tables,
 }
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
+        let run = Run::start("score", &self.out, self.tables.reader(), console)?;
         let (reading, options) = (self.experiments.reading(), self.experiments.scoring());
-        let effects = io::read_effect_files(&self.experiments.effects, &reading, runtime)?;
+        let effects = self.experiments.read(&run.reader, &reading, runtime)?;
         let score = |path: &PathBuf| {
-            let graph = effects.graph(io::read_relations(path, runtime)?)?;
+            let graph = effects.graph(io::read_relations(run.reader.file(path), runtime)?)?;
             let score = perturbine::score(&effects, &graph, &options, runtime)?;
             Ok::<_, Error>((path.display().to_string(), score))
         };
         let scores: Vec<_> = self.graphs.iter().map(score).try_collect()?;
-        let inputs = self.graphs.iter().chain(&self.experiments.effects).cloned().collect_vec();
+        run.tell_columns();
         let report = Report::of_scores(&scores, &options, runtime).state("reading", reading);
-        deliver(&report, (&self.out, &inputs), &[("scores", 5)], console, runtime)
+        run.deliver(report, &[("scores", 5)], runtime)
     }
 }

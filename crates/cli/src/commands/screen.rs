@@ -8,12 +8,13 @@ use perturbine::netprior::{Matching, Options, Screen};
 use perturbine::{Error, Runtime};
 
 use super::formats::Formats;
+use super::run::Run;
 use crate::console::Console;
 
 #[derive(Args)]
 pub(super) struct Files {
-    /// Two gene columns and an optional weight, or a STRING, BioGRID or SIF file; repeat for each
-    #[arg(long = "network", value_name = "FILE", required = true)]
+    /// Two gene columns and an optional weight, or a STRING, BioGRID or SIF file; give any number
+    #[arg(long = "network", value_name = "FILE", num_args = 1.., required = true)]
     networks: Vec<PathBuf>,
     /// Columns gene and label (1 or 0), a list of known hits, or a GMT file
     #[arg(long, value_name = "FILE")]
@@ -26,9 +27,12 @@ pub(super) struct Files {
     exclude: Option<PathBuf>,
     #[command(flatten)]
     formats: Formats,
-    /// GMT: the set whose genes are the known hits
+    /// In a file of several sets, the one whose genes are the known hits
     #[arg(long, value_name = "NAME", help_heading = "Input")]
     gene_set: Option<String>,
+    /// The label that marks a hit, where that is none of the usual ones
+    #[arg(long, value_name = "LABEL", help_heading = "Input")]
+    positive: Option<String>,
     /// The phenotype columns to take, with commas between [default: the effect sizes, or all]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Input")]
     columns: Vec<String>,
@@ -42,13 +46,15 @@ pub(super) struct Files {
 
 impl Files {
     /// The joined screen, and the files that it came from.
-    pub(super) fn read(&self, console: &Console, runtime: &Runtime) -> Result<(Screen, ScreenFiles), Error> {
+    pub(super) fn read(&self, run: &Run, console: &Console, runtime: &Runtime) -> Result<(Screen, ScreenFiles), Error> {
         let mut files = options!(ScreenFiles, self; networks, labels, phenotypes, exclude);
-        files.options = options!(= self.formats.options(), self; gene_set, columns);
+        files.options = options!(= self.formats.options(), self; gene_set, positive, columns);
+        files.reader = run.reader.clone();
         let mut inputs = files.read(runtime)?;
+        run.tell_columns();
         inputs.matching = options!(Matching, self; ignore_case, min_match);
         let screen = Screen::join(inputs, runtime)?;
-        screen.account().sources.iter().for_each(|source| console.note(source.to_string()));
+        screen.account().lines().for_each(|line| console.note(line));
         Ok((screen, files))
     }
 }

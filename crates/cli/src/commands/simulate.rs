@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use perturbine::{Error, Report, Runtime, nem, netprior};
 
-use super::{choice, deliver};
+use super::choice;
+use super::run::Run;
 use crate::console::Console;
 
 #[derive(Subcommand)]
@@ -74,18 +75,23 @@ pub(crate) struct Hierarchy {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let (report, out) = match self {
+        let (command, out) = match self {
+            Self::Screen(screen) => ("simulate screen", &screen.out),
+            Self::Hierarchy(hierarchy) => ("simulate hierarchy", &hierarchy.out),
+        };
+        let run = Run::start(command, out, Default::default(), console)?;
+        let report = match self {
             Self::Screen(screen) => {
                 let design =
                     options!(netprior::Design, screen; genes, informative, noisy, links, effect_size, labelled);
-                (Report::of_simulated_screen(&netprior::simulate(&design, runtime)?, runtime), &screen.out)
+                Report::of_simulated_screen(&netprior::simulate(&design, runtime)?, runtime)
             }
             Self::Hierarchy(hierarchy) => {
                 let design =
                     options!(nem::Design, hierarchy; data, genes, effects, replicates, alpha, beta, density, acyclic);
-                (Report::of_simulated_hierarchy(&nem::simulate(&design, runtime)?, runtime), &hierarchy.out)
+                Report::of_simulated_hierarchy(&nem::simulate(&design, runtime)?, runtime)
             }
         };
-        deliver(&report, (out, &[]), &[], console, runtime)
+        run.deliver(report, &[], runtime)
     }
 }

@@ -1,22 +1,21 @@
 //! Long tables of differential expression, as DESeq2, edgeR and limma give them.
 
+use std::f64::consts::SQRT_2;
+
 use indexmap::IndexSet;
 use itertools::Itertools;
 use perturbine_runtime::{BadOption, BadSize};
 use serde::{Deserialize, Serialize};
-use statrs::function::erf::erfc_inv;
+use statrs::function::erf::{erfc, erfc_inv};
 
 use super::{Data, Effects, EffectsBuilder, MAX_CELLS, MAX_PERTURBATIONS};
 use crate::{Error, Method};
 
-const PERTURBATIONS: [&str; 8] =
-    ["perturbation", "perturbed", "knockdown", "knockout", "target", "contrast", "comparison", "condition"];
-const GENES: [&str; 8] = ["effect", "gene", "geneid", "genename", "genesymbol", "symbol", "feature", "id"];
-const FOLD_CHANGES: [&str; 7] =
-    ["log2foldchange", "logfoldchange", "logfc", "log2fc", "avglog2fc", "lfc", "foldchange"];
-const LEVELS: [&str; 3] = ["basemean", "logcpm", "aveexpr"];
-const RAW_P: [&str; 3] = ["pvalue", "pval", "p"];
-const ADJUSTED_P: [&str; 7] = ["padj", "fdr", "adjpval", "pvaladj", "adjustedpvalue", "qvalue", "qval"];
+/// A table that lists every test has many rows that show nothing: a p-value above the first of these, or a change
+/// below the second times the median one. It was cut if fewer than the third, as a share of its rows, show either.
+const QUIET_P_VALUE: f64 = 0.3;
+const QUIET_CHANGE: f64 = 0.25;
+const FEW_QUIET: f64 = 0.02;
 
 /// How values become [`Effects`]. The thresholds concern only long tables that are made binary.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +28,8 @@ pub struct DataOptions {
     pub max_p_value: f64,
     /// and a log fold change at least this far from 0, in either direction.
     pub min_log_fold_change: f64,
+    /// Whether a long table lists only its significant rows. By default its values tell.
+    pub significant_only: Option<bool>,
     /// The method that a file is read for. With it, too many perturbations are refused before any row is read.
     #[serde(skip)]
     pub method: Option<Method>,
@@ -36,22 +37,43 @@ pub struct DataOptions {
 
 impl Default for DataOptions {
     fn default() -> Self {
-        Self { data: Data::default(), max_p_value: 0.05, min_log_fold_change: 0.5, method: None }
+        Self {
+            data: Data::default(),
+            max_p_value: 0.05,
+            min_log_fold_change: 0.5,
+            significant_only: None,
+            method: None,
+        }
     }
+}
+
+/// What is known of one gene after one perturbation. `None` is a column that the table lacks, and NaN a missing value.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Change {
+    /// In any base.
+    pub log_fold_change: Option<f64>,
+    /// By default the normal quantile of the p-value, with the sign of the fold change.
+    pub z_score: Option<f64>,
+    /// Before any adjustment.
+    pub p_value: Option<f64>,
+    /// Thresholds prefer this, and all else the raw one.
+    pub adjusted_p_value: Option<f64>,
 }
 
 /// Collects a row for each perturbation and gene, in any order.
 ///
-/// A pair without a row is a missing value. But if no p-value is above one half, the table has been filtered down to
-/// its significant rows, and such a pair is only known to be smaller than those.
-///
-/// A z-score is the normal quantile of the p-value, with the sign of the fold change.
+/// A pair without a row is a missing value. But if the table [lists only significant rows](Self::is_significant_only),
+/// such a pair is known to be smaller than those.
 #[derive(Clone, Debug)]
 pub struct DifferentialBuilder {
     options: DataOptions,
     perturbations: IndexSet<Box<str>, foldhash::fast::RandomState>,
     genes: IndexSet<Box<str>, foldhash::fast::RandomState>,
     cells: Vec<Cell>,
+    /// The rows with a p-value, and those whose raw one is quiet.
+    tested: usize,
+    quiet: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -60,46 +82,10 @@ struct Cell {
     column: u32,
     change: f64,
     p_value: f64,
+    z_score: Option<f32>,
 }
 
 impl DifferentialBuilder {
-    /// The places of the perturbation, gene, log fold change and p-value in a header, or `None` if it is not that of
-    /// a long table. Thresholds prefer an adjusted p-value, and all else a raw one.
-    ///
-    /// # Errors
-    /// If it is a long table, but has no column for the perturbation or none for the gene.
-    pub fn find_columns<S: AsRef<str>>(header: &[S], data: Data) -> Result<Option<[usize; 4]>, Error> {
-        let Some(([change, p_value], named, gene, taken)) = Self::find_named(header, data) else { return Ok(None) };
-        let perturbation = named.unwrap_or(usize::from(gene == Some(0)));
-        let gene = gene.unwrap_or(usize::from(perturbation == 0));
-        if taken.iter().any(|&at| at == perturbation || at == gene) {
-            return Err(Error::Usage("a table of differential expression needs the columns perturbation and gene"));
-        }
-        Ok(Some([perturbation, gene, change, p_value]))
-    }
-
-    /// The places of the gene, log fold change and p-value in the header of one perturbation's results.
-    pub fn find_columns_of_one<S: AsRef<str>>(header: &[S], data: Data) -> Option<[usize; 3]> {
-        Self::find_named(header, data).map(|([change, p_value], _, gene, _)| [gene.unwrap_or(0), change, p_value])
-    }
-
-    #[allow(clippy::type_complexity)]
-    fn find_named<S: AsRef<str>>(
-        header: &[S],
-        data: Data,
-    ) -> Option<([usize; 2], Option<usize>, Option<usize>, Vec<usize>)> {
-        let plain = header
-            .iter()
-            .map(|name| name.as_ref().to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""))
-            .collect_vec();
-        let find = |names: &[&str]| names.iter().find_map(|name| plain.iter().position(|column| column == name));
-        let (raw, adjusted) = (find(&RAW_P), find(&ADJUSTED_P));
-        let p_value = if data == Data::Binary { adjusted.or(raw) } else { raw.or(adjusted) };
-        let change = find(&FOLD_CHANGES)?;
-        let taken = [Some(change), raw, adjusted, find(&LEVELS)].into_iter().flatten().collect();
-        Some(([change, p_value?], find(&PERTURBATIONS), find(&GENES), taken))
-    }
-
     /// Starts a table that becomes the kind of data that `options` names.
     ///
     /// # Errors
@@ -119,8 +105,8 @@ impl DifferentialBuilder {
             change,
             "finite and not negative",
         )?;
-        let (perturbations, genes, cells) = Default::default();
-        Ok(Self { options: options.clone(), perturbations, genes, cells })
+        let (perturbations, genes, cells, tested, quiet) = Default::default();
+        Ok(Self { options: options.clone(), perturbations, genes, cells, tested, quiet })
     }
 
     /// Adds a row, in which NaN is a missing value.
@@ -128,13 +114,25 @@ impl DifferentialBuilder {
     /// # Errors
     /// If the p-value is not between 0 and 1, or the table is past a limit.
     pub fn push(&mut self, perturbation: &str, gene: &str, log_fold_change: f64, p_value: f64) -> Result<(), Error> {
-        let refuse = |expected| Error::Value {
-            effect: gene.into(),
-            perturbation: perturbation.into(),
-            value: p_value,
-            expected,
-        };
-        Data::PValues.check(p_value).map_err(refuse)?;
+        let (log_fold_change, p_value) = (Some(log_fold_change), Some(p_value));
+        self.add(perturbation, gene, Change { log_fold_change, p_value, ..Change::default() })
+    }
+
+    /// Adds a row of any columns.
+    ///
+    /// # Errors
+    /// As [`Self::push`].
+    pub fn add(&mut self, perturbation: &str, gene: &str, change: Change) -> Result<(), Error> {
+        let Change { log_fold_change, z_score, p_value, adjusted_p_value } = change;
+        for value in [p_value, adjusted_p_value].into_iter().flatten() {
+            let refuse =
+                |expected| Error::Value { effect: gene.into(), perturbation: perturbation.into(), value, expected };
+            Data::PValues.check(value).map_err(refuse)?;
+        }
+        let raw = p_value.or_else(|| z_score.map(|z| erfc(z.abs() / SQRT_2))).or(adjusted_p_value).unwrap_or(f64::NAN);
+        let p_value = adjusted_p_value.filter(|_| self.options.data == Data::Binary).unwrap_or(raw);
+        self.tested += usize::from(!raw.is_nan());
+        self.quiet += usize::from(raw > QUIET_P_VALUE);
         let number = |names: &mut IndexSet<Box<str>, _>, name: &str| {
             names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.into()).0)
         };
@@ -145,15 +143,52 @@ impl DifferentialBuilder {
             (self.genes.len() * self.perturbations.len()).max(self.cells.len()),
             MAX_CELLS,
         )?;
-        self.cells.push(Cell { row: row as u32, column: column as u32, change: log_fold_change, p_value });
+        let (change, z_score) = (log_fold_change.or(z_score).unwrap_or(f64::NAN), z_score.map(|z| z as f32));
+        self.cells.push(Cell { row: row as u32, column: column as u32, change, p_value, z_score });
         Ok(())
+    }
+
+    /// The perturbations so far, in the order in which they came.
+    pub fn perturbations(&self) -> Vec<String> {
+        self.perturbations.iter().map(|name| name.to_string()).collect()
+    }
+
+    /// Whether there are several perturbations, and yet no gene has two rows.
+    pub fn shares_no_gene(&self) -> bool {
+        self.perturbations.len() > 1 && self.cells.len() == self.genes.len()
+    }
+
+    /// Whether the table was cut at a p-value or a fold change: pairs are absent, and hardly any row shows nothing.
+    pub fn is_significant_only(&self) -> bool {
+        let is_few = |quiet: usize, rows: usize| rows > 0 && quiet as f64 <= 1.0 + FEW_QUIET * rows as f64;
+        let lacks_small = || {
+            let mut sizes =
+                self.cells.iter().map(|cell| cell.change.abs() as f32).filter(|it| !it.is_nan()).collect_vec();
+            let middle = sizes.len() / 2;
+            let median = if middle == 0 { 0.0 } else { *sizes.select_nth_unstable_by(middle, f32::total_cmp).1 };
+            is_few(sizes.iter().filter(|&&size| size <= QUIET_CHANGE as f32 * median).count(), sizes.len())
+        };
+        // Where few pairs are absent, they are tests that failed.
+        let is_sparse = self.cells.len() as f64 <= 0.9 * (self.genes.len() * self.perturbations.len()) as f64;
+        self.options.significant_only.unwrap_or_else(|| is_sparse && (is_few(self.quiet, self.tested) || lacks_small()))
     }
 
     /// The finished data, with its perturbations sorted by name.
     ///
     /// # Errors
     /// If there are no rows, a pair has two, or a filtered table is to stay continuous.
-    pub fn finish(mut self) -> Result<Effects, Error> {
+    pub fn finish(self) -> Result<Effects, Error> {
+        let names = self.perturbations().into_iter().map(Some).collect_vec();
+        self.finish_as(&names)
+    }
+
+    /// The same with a new name for each of [`Self::perturbations`]. Those that get one name are replicates, and those
+    /// that get none are left out.
+    ///
+    /// # Errors
+    /// As [`Self::finish`], or if there are too many or too few names.
+    pub fn finish_as(mut self, names: &[Option<String>]) -> Result<Effects, Error> {
+        BadSize::unless_count("names of perturbations", names.len(), self.perturbations.len())?;
         self.cells.sort_unstable_by_key(|cell| (cell.row, cell.column));
         if let Some((cell, _)) = self.cells.iter().tuple_windows().find(|(a, b)| (a.row, a.column) == (b.row, b.column))
         {
@@ -161,17 +196,20 @@ impl DifferentialBuilder {
                 (self.genes[cell.row as usize].to_string(), self.perturbations[cell.column as usize].to_string());
             return Err(Error::RepeatedRow { gene, perturbation });
         }
-        let is_filtered = self.cells.len() < self.genes.len() * self.perturbations.len() && self.count(0.5, 1.0) == 0;
+        let is_filtered = self.is_significant_only();
         let data = self.resolve(is_filtered);
         if is_filtered && data == Data::PValues {
-            return Err(Error::Usage("this table lists only significant rows, but a mixture needs all the p-values"));
+            return Err(Error::Usage(
+                "this table lists only significant rows, but a mixture needs all the p-values; if it has them, set the option significant_only to false",
+            ));
         }
         let absent = if is_filtered { 0.0 } else { f64::NAN };
-        let order = (0..self.perturbations.len()).sorted_by_key(|&column| &self.perturbations[column]).collect_vec();
-        let mut builder =
-            EffectsBuilder::new(data, &order.iter().map(|&column| &self.perturbations[column]).collect_vec())?;
+        let named = names.iter().enumerate().filter_map(|(column, name)| Some((name.as_ref()?, column)));
+        let (kept, order): (Vec<_>, Vec<_>) =
+            named.sorted_by_key(|&(name, at)| (name, &self.perturbations[at])).unzip();
+        let mut builder = EffectsBuilder::new(data, &kept)?;
         for cells in self.cells.chunk_by(|a, b| a.row == b.row) {
-            let mut row = vec![absent; order.len()];
+            let mut row = vec![absent; names.len()];
             cells.iter().for_each(|cell| row[cell.column as usize] = self.value(cell, data));
             builder.push(&self.genes[cells[0].row as usize], &order.iter().map(|&column| row[column]).collect_vec())?;
         }
@@ -186,6 +224,7 @@ impl DifferentialBuilder {
     /// Adjusted p-values crowd towards 1, and then say less of an effect's size than its fold change does.
     fn resolve(&self, is_filtered: bool) -> Data {
         match self.options.data {
+            Data::Auto if self.tested == 0 => Data::LogFoldChanges,
             Data::Auto if !self.cells.iter().any(|cell| cell.change < 0.0) => Data::Binary,
             Data::Auto if !is_filtered && 2 * self.count(0.1, 0.5) < self.count(0.6, 1.0) => Data::LogFoldChanges,
             Data::Auto => Data::ZScores,
@@ -193,13 +232,14 @@ impl DifferentialBuilder {
         }
     }
 
-    fn value(&self, &Cell { change, p_value, .. }: &Cell, data: Data) -> f64 {
+    fn value(&self, &Cell { change, p_value, z_score, .. }: &Cell, data: Data) -> f64 {
         let DataOptions { max_p_value, min_log_fold_change, .. } = self.options;
+        let of_p_value = || (SQRT_2 * erfc_inv(p_value.max(1e-300))).copysign(change);
         match data {
             Data::PValues => p_value,
             Data::LogFoldChanges if change.is_finite() => change,
             _ if data == Data::LogFoldChanges || p_value.is_nan() || change.is_nan() => f64::NAN,
-            Data::ZScores => (std::f64::consts::SQRT_2 * erfc_inv(p_value.max(1e-300))).copysign(change),
+            Data::ZScores => z_score.filter(|z| z.is_finite()).map_or_else(of_p_value, f64::from),
             _ => f64::from(p_value <= max_p_value && change.abs() >= min_log_fold_change),
         }
     }
@@ -216,22 +256,12 @@ mod tests {
     }
 
     #[test]
-    fn each_tools_columns_are_found() {
-        let try_find = |header: &str, data| DifferentialBuilder::find_columns(&header.split(' ').collect_vec(), data);
-        let find = |header, data| try_find(header, data).unwrap();
-        assert!(try_find("gene baseMean log2FoldChange pvalue", Data::Binary).is_err());
-        let deseq = "gene baseMean log2FoldChange lfcSE stat pvalue padj perturbation";
-        assert_eq!((find(deseq, Data::Binary), find(deseq, Data::PValues)), (Some([7, 0, 2, 6]), Some([7, 0, 2, 5])));
-        assert_eq!(find("ko probe logFC logCPM PValue FDR", Data::Binary), Some([0, 1, 2, 5]));
-        assert_eq!(find("contrast ID logFC AveExpr t P.Value adj.P.Val B", Data::PValues), Some([0, 1, 2, 5]));
-        assert_eq!(find("effect rel key p", Data::Binary), None);
-    }
-
-    #[test]
     fn both_thresholds_count_and_an_absent_pair_is_missing_unless_the_table_was_filtered() {
-        let full = effects(&[("b", "x", -2.0, 0.01), ("a", "x", 0.1, 0.01), ("a", "y", 3.0, 0.9)]).unwrap();
+        let quiet = [("a", "z", 0.1, 0.8), ("b", "z", 0.0, 1.0)];
+        let full = [("b", "x", -2.0, 0.01), ("a", "x", 0.1, 0.01), ("a", "y", 3.0, 0.9), ("b", "zz", 1.0, 0.4)];
+        let full = effects(&[&full[..], &quiet].concat()).unwrap();
         assert_eq!([(0, 0), (0, 1), (1, 0)].map(|(effect, gene)| full.sightings(effect, gene)), [0, 1, 0]);
-        assert_eq!(full.missing(), 1);
+        assert_eq!(full.missing(), 2);
         assert_eq!(effects(&[("a", "x", 2.0, 0.01), ("b", "y", 2.0, 0.01)]).unwrap().missing(), 0);
     }
 

@@ -58,6 +58,8 @@ pub struct Discretised {
     pub alpha: Option<f64>,
     /// The false-negative rate among the negative controls, if there are any.
     pub beta: Option<f64>,
+    /// The same two with half a pseudocount, as a prior needs them.
+    measured: Option<(f64, f64)>,
     /// Rows given.
     pub rows: usize,
     /// Rows left out because the stimulus represses them more than `fold` times.
@@ -94,6 +96,13 @@ pub fn discretise(expression: &Measurements, options: &DiscretiseOptions) -> Res
 }
 
 fn one_control(expression: &Measurements, options: &DiscretiseOptions) -> Result<Discretised, Error> {
+    let values = || expression.rows().flat_map(|(_, row)| row);
+    if values().all(|value| value.is_nan() || *value >= 0.0) && values().any(|&value| value > 1.0) {
+        return Err(Error::Usage(
+            "no value is negative, so these are not log ratios to a control; subtract the controls, or name them with \
+             the options positive_control and negative_control",
+        ));
+    }
     let moments = |column: usize| {
         let values = expression.rows().map(|(_, row)| row[column]).filter(|value| !value.is_nan()).collect_vec();
         let centre = mean(values.iter().copied());
@@ -145,8 +154,9 @@ fn two_controls(
             result.unchanged += 1;
         }
     }
-    result.alpha = Some(error_rate(&positive_calls, 1.0));
-    result.beta = Some(error_rate(&negative_calls, 0.0));
+    result.alpha = Some(error_rate(&positive_calls, 1.0, PSEUDOCOUNT));
+    result.beta = Some(error_rate(&negative_calls, 0.0, PSEUDOCOUNT));
+    result.measured = Some((error_rate(&positive_calls, 1.0, 0.5), error_rate(&negative_calls, 0.0, 0.5)));
     Ok(result)
 }
 
@@ -161,22 +171,22 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
     sum / count
 }
 
-fn error_rate(calls: &[f64], misread: f64) -> f64 {
+fn error_rate(calls: &[f64], misread: f64, pseudocount: f64) -> f64 {
     let wrong = calls.iter().filter(|&&call| call == misread).count() as f64;
-    (wrong + PSEUDOCOUNT) / (calls.iter().filter(|call| !call.is_nan()).count() as f64 + PSEUDOCOUNT)
+    (wrong + pseudocount) / (calls.iter().filter(|call| !call.is_nan()).count() as f64 + pseudocount)
 }
 
 impl Discretised {
     /// `options`, with the rates that the controls gave as the prior of their estimates.
     pub fn with_prior(&self, options: Options) -> Options {
-        // With the pseudocounts, a few controls give rates near 1, which say nothing.
-        let (prior_alpha, prior_beta) = self.alpha.zip(self.beta).filter(|(alpha, beta)| alpha + beta < 1.0).unzip();
+        // Controls that are misread as often as not say nothing.
+        let (prior_alpha, prior_beta) = self.measured.filter(|(alpha, beta)| alpha + beta < 1.0).unzip();
         Options { prior_alpha, prior_beta, ..options }
     }
 
     fn new(effects: Measurements, from: &Measurements, options: &DiscretiseOptions) -> Self {
         let (rows, options) = (from.rows().len(), options.clone());
-        Self { effects, alpha: None, beta: None, rows, repressed: 0, unchanged: 0, rare: 0, options }
+        Self { effects, alpha: None, beta: None, measured: None, rows, repressed: 0, unchanged: 0, rare: 0, options }
     }
 
     fn keep_if_common(&mut self, effect: &str, calls: &[f64]) -> Result<(), Error> {

@@ -138,8 +138,9 @@ impl Effects {
     /// If a name is not among the perturbations.
     pub fn graph<S: AsRef<str>>(&self, relations: impl IntoIterator<Item = (S, S)>) -> Result<Graph, Error> {
         let find = self.finder();
+        let relations = relations.into_iter().filter(|(a, b)| a.as_ref() != b.as_ref());
         let edges: Vec<_> =
-            relations.into_iter().map(|(a, b)| Ok::<_, Error>((find(a.as_ref())?, find(b.as_ref())?))).try_collect()?;
+            relations.map(|(a, b)| Ok::<_, Error>((find(a.as_ref())?, find(b.as_ref())?))).try_collect()?;
         Graph::from_edges(self.genes.len(), edges)
     }
 
@@ -321,7 +322,7 @@ impl EffectsBuilder {
     /// The finished data.
     ///
     /// # Errors
-    /// If there are no rows, or signed values are all positive.
+    /// If there are no rows, or signed values or log odds are all positive.
     pub fn finish(mut self) -> Result<Effects, Error> {
         if let Cells::Signed(cells) = &mut self.so_far.cells {
             let mut measured = cells.iter().filter(|cell| cell.replicates > 0.0).peekable();
@@ -332,6 +333,15 @@ impl EffectsBuilder {
                 ));
             }
             divide_by_scatter(cells, &self.scatters);
+        }
+        if let (Cells::LogOdds(cells), Data::LogOdds) = (&self.so_far.cells, self.so_far.data)
+            && cells.iter().all(|&odds| odds >= 0.0)
+            && cells.iter().any(|&odds| odds > 0.0)
+        {
+            return Err(Error::Usage(
+                "no value speaks against an effect, so these are not log odds; if they are fold changes, take their \
+                 logarithm and set the option data to log-fold-changes",
+            ));
         }
         if let (Cells::LogOdds(cells), Data::PValues) = (&mut self.so_far.cells, self.so_far.data) {
             self.p_values.iter_mut().for_each(|column| p_values::to_log_odds(column));

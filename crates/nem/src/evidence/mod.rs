@@ -8,7 +8,7 @@ mod measurements;
 mod p_values;
 
 pub(crate) use calls::{Call, Calls};
-pub use differential::{DataOptions, DifferentialBuilder};
+pub use differential::{Change, DataOptions, DifferentialBuilder};
 pub use discretise::{DiscretiseOptions, Discretised, discretise};
 pub(crate) use effects::{Cells, Tally};
 pub use effects::{Data, Effects, EffectsBuilder};

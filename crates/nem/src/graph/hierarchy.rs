@@ -7,6 +7,9 @@ use itertools::Itertools;
 
 use super::{Graph, QuasiOrder};
 
+/// Tables repeat a group's name for each member, so it lists no more than this many.
+const NAMED_MEMBERS: usize = 12;
+
 /// A graph with its cycles merged and its shortcuts removed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -75,12 +78,28 @@ impl Hierarchy {
         format!("{}{}", if self.opposed[node] { "(−) " } else { "" }, names[node])
     }
 
-    /// Each group's name: the `names` of its nodes, joined by `+`.
+    /// Each group's name: the `names` of its nodes, joined by `+`. Of more than twelve, the rest are counted, as in
+    /// `+5 more`. A name that is taken, as by a gene called `A+B`, gets a number.
     ///
     /// # Panics
     /// If a node has no name.
     pub fn group_names(&self, names: &[String]) -> Vec<String> {
-        self.groups.iter().map(|group| group.iter().map(|&node| &names[node]).join("+")).collect()
+        let join = |group: &Vec<usize>| {
+            let rest = (group.len() > NAMED_MEMBERS).then(|| format!("{} more", group.len() - NAMED_MEMBERS));
+            group.iter().take(NAMED_MEMBERS).map(|&node| &names[node]).chain(&rest).join("+")
+        };
+        let (mut found, mut taken) = (self.groups.iter().map(join).collect_vec(), foldhash::HashSet::default());
+        // A gene on its own keeps its name.
+        for group in (0..found.len()).sorted_by_key(|&group| self.groups[group].len()) {
+            let plain = found[group].clone();
+            for number in 2.. {
+                if taken.insert(found[group].clone()) {
+                    break;
+                }
+                found[group] = format!("{plain} ({number})");
+            }
+        }
+        found
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Matching;
+use super::matches::examples;
 
 /// What was done with the inputs of a screen.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -20,10 +21,25 @@ pub struct Account {
     pub sources: Vec<SourceAccount>,
     /// Labelled genes that were left out because no other input has them.
     pub labels_left_out: Vec<String>,
+    /// Genes of the phenotypes that no network has. They are ranked by their phenotypes alone.
+    pub in_no_network: Vec<String>,
+    /// Names to exclude that no input has.
+    pub exclude_unmatched: Vec<String>,
     /// Unmatched names that look like mistakes.
     pub hints: Vec<String>,
     /// How names were matched.
     pub matching: Matching,
+}
+
+impl Account {
+    /// A line on each input, and on the genes that no network has.
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        let named =
+            [("in no network", &self.in_no_network), ("labelled, but in no other input", &self.labels_left_out)];
+        let named = named.into_iter().filter(|(_, genes)| !genes.is_empty());
+        let sources = self.sources.iter().map(SourceAccount::to_string);
+        sources.chain(named.map(|(what, genes)| format!("{what}: {}", examples(genes))))
+    }
 }
 
 /// What became of one input. The genes that it lists are `used + merged + excluded + left_out`.

@@ -1,6 +1,6 @@
 //! How well the inputs' names agree: the account's counts, and the guard against inputs that do not belong together.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::{Itertools, chain};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -68,7 +68,8 @@ impl<'a> Matches<'a> {
         Self { networks, phenotypes, labels, universe, inputs_with, in_network }
     }
 
-    /// Fails if the phenotypes or the labels mostly match nothing. Otherwise returns hints on unmatched names.
+    /// Fails if the phenotypes or the labels mostly match nothing, or a network matches nothing at all.
+    /// Otherwise returns hints on unmatched names.
     pub(super) fn check(&self, min_match: f64) -> Result<Vec<String>, Error> {
         let offered =
             self.universe.genes.iter().zip(&self.in_network).filter(|gene| *gene.1).map(|gene| gene.0.as_str());
@@ -94,8 +95,34 @@ impl<'a> Matches<'a> {
         if (found as f64) < min_match * (found + lost.len()) as f64 {
             return Err(refuse("labels", found, lost));
         }
+        let is_stranded = |it: &&Source| !it.used.is_empty() && it.used.iter().all(|&at| self.inputs_with[at] == 1);
+        if let Some(network) = self.networks.iter().find(is_stranded).filter(|_| min_match > 0.0) {
+            let others = self.labels.used.iter().map(|&place| self.universe.genes[place].as_str());
+            let hints =
+                chain(hints(network.name, &network.genes, others.clone()), string_hint(network.genes.iter().copied()));
+            return Err(Error::StrandedNetwork {
+                network: network.name.into(),
+                genes: examples(&network.genes),
+                labels: examples(others),
+                hints: hints.map(|hint| format!(" {hint}")).collect(),
+            });
+        }
         let everyone = self.universe.genes.iter().map(String::as_str);
-        Ok(self.sources().flat_map(|source| hints(source.name, &self.unmatched(source), everyone.clone())).collect())
+        let mistakes = self.sources().flat_map(|source| hints(source.name, &self.unmatched(source), everyone.clone()));
+        let idle = self.idle_exclusions();
+        let idle = (!idle.is_empty()).then(|| format!("To be excluded, but in no input: {}.", examples(idle)));
+        Ok(mistakes.chain(idle).collect())
+    }
+
+    /// The genes of the screen that only the phenotypes have.
+    pub(super) fn in_no_network(&self) -> Vec<String> {
+        self.in_network.iter().positions(|&inside| !inside).map(|place| self.universe.genes[place].clone()).collect()
+    }
+
+    /// The names to exclude that no input has.
+    pub(super) fn idle_exclusions(&self) -> Vec<String> {
+        let labelled: HashSet<&str> = self.labels.genes.iter().copied().collect();
+        self.universe.idle_exclusions.iter().filter(|gene| !labelled.contains(gene.as_str())).cloned().collect()
     }
 
     /// The genes of `source` that no other input has.
@@ -138,7 +165,7 @@ impl<'a> Matches<'a> {
 }
 
 /// A few of `names`, for a message.
-fn examples<S: AsRef<str> + Ord>(names: impl IntoIterator<Item = S>) -> String {
+pub(super) fn examples<S: AsRef<str> + Ord>(names: impl IntoIterator<Item = S>) -> String {
     let sorted = names.into_iter().sorted().collect_vec();
     let shown = sorted.iter().step_by((sorted.len() / EXAMPLES).max(1)).take(EXAMPLES).map(AsRef::as_ref).join(", ");
     if sorted.len() > EXAMPLES { format!("{shown} and {} more", sorted.len() - EXAMPLES) } else { shown }

@@ -53,7 +53,7 @@ impl Screen {
     ///
     /// # Errors
     /// If there is no network or no known hit, two networks share a name, the labels or the phenotypes mostly
-    /// match nothing, or ignoring case brings conflicting rows together.
+    /// match nothing, a network matches nothing, or ignoring case brings conflicting rows together.
     pub fn join(mut inputs: Inputs, runtime: &Runtime) -> Result<Self, Error> {
         let min_match = inputs.matching.min_match;
         BadOption::unless((0.0..=1.0).contains(&min_match), "min_match", min_match, "from 0 to 1")?;
@@ -111,6 +111,7 @@ impl Screen {
         let labels = place_labels(&inputs.labels, &universe)?;
         let (phenotype_names, phenotypes) = place_phenotypes(&inputs.phenotypes, &universe)?;
         let labels_left_out = matches.unmatched(&matches.labels).into_iter().map(String::from).sorted().collect();
+        let (in_no_network, exclude_unmatched) = (matches.in_no_network(), matches.idle_exclusions());
 
         let places = matches.networks.into_iter().map(|source| source.places).collect_vec();
         let network_names = inputs.networks.iter().map(|network| network.name().into()).collect();
@@ -133,6 +134,8 @@ impl Screen {
             negatives,
             sources,
             labels_left_out,
+            in_no_network,
+            exclude_unmatched,
             hints,
             matching: inputs.matching,
         };

@@ -1,92 +1,169 @@
-//! Known genes: a table of labels, a list of genes, or one set of a GMT file.
-
-use std::path::Path;
+//! Known genes: a table of labels, a list of genes, or one of several sets.
 
 use itertools::Itertools;
 use perturbine_runtime::{BadSize, Job};
 
-use super::ReadOptions;
-use super::table::{Table, name_and_extensions, names_genes};
+use super::columns::{HITS, NON_HITS, Role, Values, listed};
+use super::table::{Refusal, Row, Table};
+use super::{ReadOptions, Source};
 use crate::netprior::{Labels, MAX_GENES};
 use crate::{Error, Runtime};
 
-/// Reads genes with a label of 1, 0 or NA; or a list of known hits; or the set of a GMT file that `options` names.
+/// Reads genes with their labels; or a list of known hits; or the set that `options` names, from a GMT file or a table
+/// of sets and genes.
 ///
 /// # Errors
-/// If the file cannot be read or is ambiguous, or a gene is in both classes.
-pub fn read_labels(path: impl AsRef<Path>, options: &ReadOptions, runtime: &Runtime) -> Result<Labels, Error> {
-    let path = path.as_ref();
-    runtime.run(|job| read(job, path, options))
+/// If the table cannot be read or is ambiguous, or a gene is in both classes.
+pub fn read_labels<'a>(
+    source: impl Into<Source<'a>>,
+    options: &ReadOptions,
+    runtime: &Runtime,
+) -> Result<Labels, Error> {
+    let source = source.into();
+    runtime.run(|job| read(job, source, options))
 }
 
 /// Reads a list of genes.
 ///
 /// # Errors
-/// If the file cannot be read.
-pub fn read_genes(path: impl AsRef<Path>, runtime: &Runtime) -> Result<Vec<String>, Error> {
-    let path = path.as_ref();
-    runtime.run(|job| read_names(job, path))
+/// If the table cannot be read or is ambiguous.
+pub fn read_genes<'a>(source: impl Into<Source<'a>>, runtime: &Runtime) -> Result<Vec<String>, Error> {
+    let source = source.into();
+    runtime.run(|job| read_names(job, source))
 }
 
-pub(super) fn read(job: Job, path: &Path, options: &ReadOptions) -> Result<Labels, Error> {
-    let mut table = Table::open(path)?;
-    if options.gene_set.is_some() || name_and_extensions(path).1.contains(&"gmt") {
-        return read_set(job, &mut table.ragged(), options.gene_set.as_deref());
+pub(super) fn read(job: Job, source: Source, options: &ReadOptions) -> Result<Labels, Error> {
+    let (is_gmt, wanted) = (source.name_and_extensions().1.contains(&"gmt"), options.gene_set.as_deref());
+    let (mut table, mut labels, mut sets) = (Table::open(source)?, Labels::default(), Sets::default());
+    table.choose(|columns| columns.expect(&[Role::Gene, Role::Label, Role::Set]))?;
+    if is_gmt || wanted.is_some() && !table.columns.has(Role::Set) && table.header().is_none() {
+        // Each line has a set's name, its description and its genes.
+        table.make_ragged("GMT", true);
+        table.for_each(job, |row| match row.len() > 2 && sets.is_wanted(row.text(0), wanted) {
+            true => row.members().try_for_each(|gene| Ok(labels.insert(gene?, true)?)),
+            false => Ok(()),
+        })?;
+    } else {
+        let (gene, label, set) = choose(&mut table, options)?;
+        let mut classes = Classes { positive: options.positive.as_deref(), negative: None };
+        table.for_each(job, |row| {
+            if set.is_some_and(|set| !sets.is_wanted(row.text(set), wanted)) {
+                return Ok(());
+            }
+            let class = label.map_or(Ok(Some(true)), |column| classes.of(row.text(column), row.parse(column)))?;
+            class.map_or(Ok(()), |is_hit| Ok(labels.insert(row.name(gene)?, is_hit)?))
+        })?;
+        if set.is_none() {
+            return Ok(labels);
+        }
     }
-    let (gene, mut labels) = (table.gene_column(), Labels::default());
-    let column = label_column(&table, gene)?;
-    table.for_each(job, |row| match column.map_or(Ok(1.0), |column| row.number(column)) {
-        Ok(label @ (0.0 | 1.0)) => Ok(labels.insert(row.text(gene), label == 1.0)?),
-        Ok(label) if label.is_nan() => Ok(()),
-        _ => Err(format!("a label must be 1, 0 or NA, not \"{}\"", row.text(column.unwrap_or(gene))).into()),
-    })?;
-    Ok(labels)
+    sets.check(wanted).map(|()| labels).map_err(|cause| table.error(cause))
 }
 
-pub(super) fn read_names(job: Job, path: &Path) -> Result<Vec<String>, Error> {
-    let (mut table, mut names) = (Table::open(path)?, Vec::new());
-    let gene = table.gene_column();
+pub(super) fn read_names(job: Job, source: Source) -> Result<Vec<String>, Error> {
+    let (mut table, mut names) = (Table::open(source)?, Vec::new());
+    if table.sample().is_empty() {
+        return Ok(names);
+    }
+    let gene = table.choose(|columns| columns.expect(&[Role::Gene]).and_then(|()| columns.require_genes()))?;
     table.for_each(job, |row| {
-        names.push(row.text(gene).into());
+        names.push(row.name(gene)?.into());
         Ok(BadSize::unless_within("genes", names.len(), MAX_GENES)?)
     })?;
     Ok(names)
 }
 
-/// `None` for a list of hits, whose further columns can only be other names of its genes. Passing over any other
-/// column might turn known non-hits into hits.
-fn label_column(table: &Table, gene: usize) -> Result<Option<usize>, Error> {
-    let is_binary = |column: usize| table.sample(column).all(|value| matches!(value, "0" | "1"));
-    let is_name =
-        |column: usize| table.header().is_some_and(|header| names_genes(&header[column])) && !is_binary(column);
-    let others = (0..table.width()).filter(|&column| column != gene && !is_name(column)).collect_vec();
-    match (table.column(&["label"]), &others[..]) {
-        (Some(column), _) | (None, &[column]) => Ok(Some(column)),
-        (None, []) => Ok(None),
-        _ => Err(table.error(
-            "cannot tell which column has the labels; head it label, or keep only the genes. \
-             A GMT file needs the option gene_set",
-        )),
+/// The columns of the genes, their labels and their sets. A list has no labels, and its further columns can only be
+/// names and remarks: passing over any other might turn known non-hits into hits.
+fn choose(table: &mut Table, options: &ReadOptions) -> Result<(usize, Option<usize>, Option<usize>), Error> {
+    let rows = table.sample();
+    let has_labels = |&column: &usize| {
+        let is_label = |row: &&Row| {
+            options.positive.as_deref() == Some(row.text(column))
+                || class(row.text(column), row.parse(column)).is_some()
+        };
+        let filled = rows.iter().filter(|row| !row.parse(column).is_some_and(f64::is_nan)).collect_vec();
+        table.columns.all.len() > 1 && 2 * filled.iter().filter(|row| is_label(row)).count() > filled.len()
+    };
+    let labelled = table.columns.free(|it| !it.is(&[Role::Gene, Role::Count]) && !it.title.is_empty());
+    let labelled = labelled.into_iter().filter(has_labels).collect_vec();
+    table.choose(|columns| {
+        let is_named = |column: &usize| columns.all[*column].is(&[Role::Label]);
+        if !labelled.iter().any(is_named) {
+            columns.at_most_one(Role::Label, &labelled)?;
+        }
+        if labelled.is_empty() && columns.has(Role::Gene) || !labelled.is_empty() {
+            columns.find(Role::Label)?;
+        }
+        let set = if options.gene_set.is_some() || columns.all.len() > 1 { columns.find(Role::Set)? } else { None };
+        let gene = columns.require_genes()?;
+        let is_passed = [Role::Gene, Role::Identifier, Role::Key, Role::Count, Role::Remark];
+        let others = columns.free(|it| !it.name.is(&is_passed) && it.values != Values::Missing);
+        let label = match options.positive {
+            Some(_) => Some(columns.exactly_one(Role::Label, &others)?),
+            None if others.is_empty() || columns.settled(Role::Label).is_some() => {
+                columns.settled(Role::Label).flatten()
+            }
+            None => return Err(columns.cannot_tell(Role::Label) + ". A GMT file needs the option gene_set"),
+        };
+        if options.gene_set.is_some() && set.is_none() {
+            Err(columns.cannot_tell(Role::Set))
+        } else {
+            Ok((gene, label, set))
+        }
+    })
+}
+
+/// What one of the usual labels means.
+fn class(text: &str, number: Option<f64>) -> Option<bool> {
+    let word = if text.len() > 1 { text.to_lowercase().replace(['-', '_', ' '], "") } else { text.to_lowercase() };
+    match number {
+        Some(number) => [1.0, 0.0, -1.0].contains(&number).then_some(number == 1.0),
+        None => HITS.contains(&&*word).then_some(true).or(NON_HITS.contains(&&*word).then_some(false)),
     }
 }
 
-/// Each line of a GMT file has a set's name, its description and its genes.
-fn read_set(job: Job, table: &mut Table, wanted: Option<&str>) -> Result<Labels, Error> {
-    let (mut sets, mut examples, mut found) = (0, Vec::new(), Vec::new());
-    table.for_each(job, |row| {
-        if row.len() > 2 {
-            sets += 1;
-            examples.extend((sets <= 5).then(|| row.text(0).to_owned()));
-            if wanted.is_none_or(|name| name == row.text(0)) && found.len() < 2 {
-                found.push(Labels::positives(row.members())?);
-            }
+/// Reads labels, of which only one value may mark the non-hits: beside 0, −1 could also mean unknown.
+struct Classes<'a> {
+    positive: Option<&'a str>,
+    negative: Option<String>,
+}
+
+impl Classes<'_> {
+    fn of(&mut self, text: &str, number: Option<f64>) -> Result<Option<bool>, Refusal> {
+        if number.is_some_and(f64::is_nan) && self.positive != Some(text) {
+            return Ok(None);
         }
-        Ok(())
-    })?;
-    let offer = format!("it has {sets} sets, such as {}", examples.join(", "));
-    found.into_iter().exactly_one().map_err(|found| match wanted {
-        None => table.error(format!("{offer}; choose one with the option gene_set")),
-        Some(name) if found.count() == 0 => table.error(format!("it has no set named {name}; {offer}")),
-        Some(name) => table.error(format!("several sets are named {name}")),
-    })
+        let is_hit = self.positive.map(|positive| positive == text).or(class(text, number)).ok_or_else(|| {
+            format!("a label must be 1, 0 or NA, not \"{text}\"; or name the hits' label with the option positive")
+        })?;
+        let value = number.map(|number| number.to_string()).or(self.positive.map(|_| text.into())).filter(|_| !is_hit);
+        match (self.negative.as_ref(), value) {
+            (Some(earlier), Some(value)) if *earlier != value => {
+                Err(format!("both {earlier} and {value} would mark non-hits; keep one, and write NA for unknown"))?
+            }
+            (_, value) => self.negative = value.or(self.negative.take()),
+        }
+        Ok(Some(is_hit))
+    }
+}
+
+/// The names of the sets, as they come.
+#[derive(Default)]
+struct Sets(indexmap::IndexSet<String>);
+
+impl Sets {
+    fn is_wanted(&mut self, name: &str, wanted: Option<&str>) -> bool {
+        let place = self.0.get_index_of(name).unwrap_or_else(|| self.0.insert_full(name.into()).0);
+        wanted.map_or(place == 0, |wanted| wanted == name)
+    }
+
+    fn check(&self, wanted: Option<&str>) -> Result<(), String> {
+        let offer = format!("it has {} sets, such as {}", self.0.len(), listed(self.0.iter().take(5), 5));
+        match wanted {
+            None if self.0.len() != 1 => Err(format!("{offer}; choose one with the option gene_set")),
+            Some(name) if !self.0.contains(name) => Err(format!("it has no set named {name}; {offer}")),
+            _ => Ok(()),
+        }
+    }
 }

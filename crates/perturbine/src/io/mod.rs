@@ -1,25 +1,34 @@
-//! Reads files as users have them, and writes reports.
+//! Reads tables as users have them, and writes reports.
 //!
-//! One table reader serves every input. It takes tabs, commas, semicolons or spaces, gzip, UTF-8 and UTF-16, and
-//! passes over blank rows, comments and titles. Its errors name the file, the line and the cause.
+//! Every `read_` function takes a path, or a [`Source`] that a [`Reader`] has made of a file or a [`Frame`]. One
+//! reader serves them all, and one rule gives columns their roles: by an option, by name, or where no other reading is
+//! possible. Its errors name the table, the line and the cause.
 
+mod columns;
+mod differential;
+mod edges;
 mod effects;
 mod labels;
+mod matrix;
 mod networks;
 mod options;
 mod output;
 mod phenotypes;
 mod relations;
+mod samples;
 mod screen;
+mod source;
 mod table;
 mod tsv;
 
+pub use columns::{ColumnAccount, Replicates, TableOptions};
 pub use effects::{read_effect_files, read_effects, read_measurements};
 pub use labels::{read_genes, read_labels};
 pub use networks::read_networks;
 pub use options::ReadOptions;
-pub use output::write_report;
+pub use output::{Folder, write_report};
 pub use phenotypes::{read_phenotypes, read_profiles};
 pub use relations::{read_prior, read_relations};
 pub use screen::ScreenFiles;
-pub use table::MAX_LINE_BYTES;
+pub use source::{Reader, Source};
+pub use table::{Cells, Frame, MAX_LINE_BYTES};

@@ -17,9 +17,11 @@ pub struct ReadOptions {
     pub taxon: Option<u32>,
     /// BioGRID: takes systematic names, such as yeast ORFs, in place of official symbols.
     pub systematic_names: bool,
-    /// GMT: the set whose genes are the known hits. A file with several needs it.
+    /// Labels: the set whose genes are the known hits. A file with several needs it.
     pub gene_set: Option<String>,
-    /// Phenotypes: the columns to take. If empty, MAGeCK's and BAGEL's effect sizes, or else all columns.
+    /// Labels: the value that marks a hit, where that is none of the usual ones.
+    pub positive: Option<String>,
+    /// Phenotypes: the columns to take. If empty, the effect sizes of a table of tests, or else all measurements.
     pub columns: Vec<String>,
 }
 
@@ -31,6 +33,7 @@ impl Default for ReadOptions {
             taxon: None,
             systematic_names: false,
             gene_set: None,
+            positive: None,
             columns: Vec::new(),
         }
     }

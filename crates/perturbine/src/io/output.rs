@@ -1,70 +1,141 @@
-//! Writing a report's files: all of them, or none.
+//! A folder of results, which holds all of one run's files or none, and loses no file of the user's.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use perturbine_runtime::Job;
 use rayon::prelude::*;
-use serde_json::Value;
+use serde::Deserialize;
 
 use super::tsv;
 use crate::{Error, Report, Runtime};
 
 const SUMMARY: &str = "summary.json";
+/// How the folders are named in which files wait to be moved.
+const ASIDE: &str = ".perturbine-";
 
-/// Writes each table as `NAME.tsv`, each document, and `summary.json` into `folder`, which is made if need be.
-///
-/// The files are first written aside, and moved in only once all are whole. Files that an earlier run of the same
-/// command listed in its summary, and that this one does not write, are removed. Anything else is left alone.
+/// Claims `folder`, and writes `report` into it.
 ///
 /// # Errors
-/// If one of `inputs` would be overwritten or removed, or writing fails. The folder is then as it was.
+/// As [`Folder::claim`] and [`Folder::write`].
 pub fn write_report(report: &Report, folder: &Path, inputs: &[PathBuf], runtime: &Runtime) -> Result<(), Error> {
-    let tables = report.tables.iter().map(|table| format!("{}.tsv", table.name));
-    let files = tables.chain(report.documents.iter().map(|(name, _)| name.to_string())).collect_vec();
-    let replaced =
-        files.iter().cloned().chain(earlier_files(report, folder)).unique().chain([SUMMARY.into()]).collect_vec();
-    protect(inputs, folder, &replaced)?;
+    let command = report.summary.get("command").and_then(|command| command.as_str());
+    Folder::claim(folder, command.unwrap_or_default())?.write(report, inputs, runtime)
+}
 
-    let failed = |error: io::Error| Error::file(folder, None, format!("cannot write the results: {error}"));
-    let new_folders =
-        folder.ancestors().take_while(|path| !path.as_os_str().is_empty() && !path.exists()).collect_vec();
-    let outcome = fs::create_dir_all(folder).map_err(failed).and_then(|()| {
-        let aside = || tempfile::Builder::new().prefix(".perturbine-").tempdir_in(folder).map_err(failed);
+/// A folder that no other run can write to until this is dropped. Claim it before a long fit.
+#[derive(Debug)]
+pub struct Folder {
+    path: PathBuf,
+    /// The folders that were made for it, the innermost first.
+    made: Vec<PathBuf>,
+    /// What the last run wrote.
+    ours: Vec<String>,
+    /// What is left of a run that was killed while it moved its files in.
+    remains: Vec<PathBuf>,
+    lock: Option<File>,
+}
+
+/// What every summary says.
+#[derive(Deserialize)]
+struct Manifest {
+    command: String,
+    files: Vec<String>,
+}
+
+impl Folder {
+    /// Makes the folder if need be, for the report of `command`, and clears what a killed run left there.
+    ///
+    /// # Errors
+    /// If it cannot be written to, another run has it, or it holds another command's results.
+    pub fn claim(path: &Path, command: &str) -> Result<Self, Error> {
+        let made = path.ancestors().take_while(|path| !path.as_os_str().is_empty() && !path.exists()).map(Into::into);
+        let mut folder =
+            Self { path: path.into(), made: made.collect(), ours: Vec::new(), remains: Vec::new(), lock: None };
+        fs::create_dir_all(path).and_then(|()| tempfile::tempfile_in(path)).map_err(|error| folder.failed(error))?;
+        // Some file systems have no locks, which is no reason to refuse them.
+        folder.lock = File::open(path).ok();
+        if let Some(Err(TryLockError::WouldBlock)) = folder.lock.as_ref().map(File::try_lock) {
+            folder.made.clear();
+            return Err(Error::file(path, None, "another run is writing to this folder; wait, or choose another"));
+        }
+
+        let last = manifest(path);
+        if let Some(other) = last.as_ref().map(|last| &last.command).filter(|other| *other != command) {
+            return Err(Error::file(path, None, format!("it holds the results of {other}; choose another folder")));
+        }
+        let entries = fs::read_dir(path).map_err(|error| folder.failed(error))?.flatten();
+        for aside in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(ASIDE)).map(|it| it.path())
+        {
+            match manifest(&aside).filter(|_| last.is_none()) {
+                Some(moving) => {
+                    folder.ours.extend(moving.files);
+                    folder.remains.push(aside);
+                }
+                None => _ = fs::remove_dir_all(aside),
+            }
+        }
+        folder.ours.extend(last.into_iter().flat_map(|last| last.files.into_iter().chain([SUMMARY.into()])));
+        folder.protect(&[SUMMARY.into()], &[]).map(|()| folder)
+    }
+
+    /// Writes each table as `NAME.tsv`, each document, and `summary.json`, in place of the last run's files.
+    ///
+    /// The files are first written aside, and moved in only once all are whole. Any other file is left alone.
+    ///
+    /// # Errors
+    /// If one of `inputs`, or a file that we did not write, would be lost, or writing fails. The folder is then as it was.
+    pub fn write(self, report: &Report, inputs: &[PathBuf], runtime: &Runtime) -> Result<(), Error> {
+        let tables = report.tables.iter().map(|table| format!("{}.tsv", table.name));
+        let files = tables.chain(report.documents.iter().map(|(name, _)| name.to_string())).collect_vec();
+        let others = files.iter().chain(&self.ours).filter(|&name| name != SUMMARY).unique().cloned();
+        let replaced = others.chain([SUMMARY.into()]).collect_vec();
+        self.protect(&replaced, inputs)?;
+
+        let failed = |error| self.failed(error);
+        let aside = || tempfile::Builder::new().prefix(ASIDE).tempdir_in(&self.path).map_err(failed);
         let (new, old) = (aside()?, aside()?);
         runtime.run(|job| Ok::<_, Error>(stage(job, report, &files, new.path())))?.map_err(failed)?;
-        swap(folder, new.path(), old.path(), &replaced).map_err(failed)
-    });
-    if outcome.is_err() {
-        new_folders.iter().for_each(|path| _ = fs::remove_dir(path));
+        swap(&self.path, new.path(), old.path(), &replaced).map_err(failed)?;
+        self.remains.iter().for_each(|aside| _ = fs::remove_dir_all(aside));
+        Ok(())
     }
-    outcome
+
+    fn protect(&self, replaced: &[String], inputs: &[PathBuf]) -> Result<(), Error> {
+        let inputs = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect_vec();
+        for (name, path) in replaced.iter().map(|name| (name, self.path.join(name))) {
+            let cause = if path.canonicalize().is_ok_and(|target| inputs.contains(&target)) {
+                "this input would be overwritten; choose another output folder"
+            } else if path.is_dir() {
+                "a folder is in the way of this result"
+            } else if path.symlink_metadata().is_ok() && !self.ours.contains(name) {
+                "this file is not a result of ours, and would be overwritten; move it, or choose another output folder"
+            } else {
+                continue;
+            };
+            return Err(Error::file(&path, None, cause));
+        }
+        Ok(())
+    }
+
+    fn failed(&self, error: io::Error) -> Error {
+        Error::file(&self.path, None, format!("cannot write the results: {error}"))
+    }
 }
 
-/// The files of the same command's last run in `folder`.
-fn earlier_files(report: &Report, folder: &Path) -> Vec<String> {
-    let summary = fs::read(folder.join(SUMMARY)).ok().and_then(|text| serde_json::from_slice::<Value>(&text).ok());
-    let summary = summary.filter(|summary| summary.get("command") == report.summary.get("command")).unwrap_or_default();
-    let names = summary["files"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    names
-        .filter(|&name| Path::new(name).file_name().is_some_and(|file| file == name) && name != SUMMARY)
-        .map(String::from)
-        .collect()
+/// A run that wrote nothing leaves no empty folder.
+impl Drop for Folder {
+    fn drop(&mut self) {
+        self.made.iter().for_each(|path| _ = fs::remove_dir(path));
+    }
 }
 
-fn protect(inputs: &[PathBuf], folder: &Path, replaced: &[String]) -> Result<(), Error> {
-    let inputs = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect_vec();
-    for path in replaced.iter().map(|name| folder.join(name)) {
-        if path.canonicalize().is_ok_and(|target| inputs.contains(&target)) {
-            return Err(Error::file(&path, None, "this input would be overwritten; choose another output folder"));
-        }
-        if path.is_dir() {
-            return Err(Error::file(&path, None, "a folder is in the way of this result"));
-        }
-    }
-    Ok(())
+fn manifest(folder: &Path) -> Option<Manifest> {
+    let mut manifest: Manifest = serde_json::from_slice(&fs::read(folder.join(SUMMARY)).ok()?).ok()?;
+    manifest.files.retain(|name| Path::new(name).file_name().is_some_and(|file| file == name.as_str()));
+    Some(manifest)
 }
 
 fn stage(job: Job, report: &Report, files: &[String], folder: &Path) -> io::Result<()> {

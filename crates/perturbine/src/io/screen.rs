@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use perturbine_runtime::BadSize;
 use rayon::prelude::*;
 
-use super::{ReadOptions, labels, networks, phenotypes};
+use super::{ReadOptions, Reader, labels, networks, phenotypes};
 use crate::netprior::{self, Inputs, MAX_NETWORKS};
 use crate::{Error, Runtime};
 
@@ -23,6 +23,8 @@ pub struct ScreenFiles {
     pub exclude: Option<PathBuf>,
     /// How they are read.
     pub options: ReadOptions,
+    /// How their columns are chosen. It keeps the account of that.
+    pub reader: Reader,
 }
 
 impl ScreenFiles {
@@ -41,14 +43,18 @@ impl ScreenFiles {
         runtime.run(|job| {
             job.begin("reading", 0);
             let mut inputs = Inputs::default();
-            inputs.labels = labels::read(job, &self.labels, &self.options)?;
+            inputs.labels = labels::read(job, self.reader.file(&self.labels), &self.options)?;
             if let Some(path) = &self.phenotypes {
-                inputs.phenotypes = phenotypes::read(job, path, &self.options)?;
+                inputs.phenotypes = phenotypes::read(job, self.reader.file(path), &self.options)?;
             }
             if let Some(path) = &self.exclude {
-                inputs.exclude = labels::read_names(job, path)?;
+                inputs.exclude = labels::read_names(job, self.reader.file(path))?;
             }
-            let files = self.networks.par_iter().with_max_len(1).map(|path| networks::read(job, path, &self.options));
+            let files = self
+                .networks
+                .par_iter()
+                .with_max_len(1)
+                .map(|path| networks::read(job, self.reader.file(path), &self.options));
             for networks in files.collect::<Vec<_>>() {
                 inputs.networks.extend(networks?);
             }

@@ -1,5 +1,6 @@
 //! A table as tab-separated text.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::ops::Range;
 
@@ -15,7 +16,7 @@ const SHARES_HELD: usize = 64;
 
 pub(super) fn write(job: Job, table: &Table, mut file: impl Write) -> io::Result<()> {
     let mut header = writer();
-    header.write_record(table.columns.iter().map(|(name, _)| name))?;
+    header.write_record(table.columns.iter().map(|(name, _)| guarded(name).into_owned()))?;
     file.write_all(&header.into_inner().map_err(io::Error::other)?)?;
     let rows = SHARE.div_ceil(table.columns.len());
     for firsts in (0..table.rows()).step_by(rows).collect_vec().chunks(SHARES_HELD) {
@@ -27,8 +28,24 @@ pub(super) fn write(job: Job, table: &Table, mut file: impl Write) -> io::Result
     Ok(())
 }
 
+/// Whether a spreadsheet would run `text`, but for any apostrophes before it.
+fn is_formula(text: &str) -> bool {
+    text.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@'])
+}
+
+/// An apostrophe keeps a name from being run as a formula.
+fn guarded(text: &str) -> Cow<'_, str> {
+    if is_formula(text) { format!("'{text}").into() } else { text.into() }
+}
+
+/// Undoes [`guarded`].
+#[inline]
+pub(super) fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(text)
+}
+
 fn writer() -> csv::Writer<Vec<u8>> {
-    csv::WriterBuilder::new().delimiter(b'\t').from_writer(Vec::new())
+    csv::WriterBuilder::new().delimiter(b'\t').comment(Some(b'#')).from_writer(Vec::new())
 }
 
 /// Numbers get the fewest digits that read back exactly.
@@ -39,12 +56,12 @@ fn format(table: &Table, rows: Range<usize>) -> io::Result<Vec<u8>> {
         record.clear();
         for (_, column) in &table.columns {
             let field = match column {
-                Column::Text(values) => &values[row],
-                Column::Numbers(values) => match values[row] {
+                Column::Text(values) => guarded(&values[row]),
+                Column::Numbers(values) => Cow::Borrowed(match values[row] {
                     value if value.is_nan() => "NA",
                     value if value == f64::from(value as i32) => whole.format(value as i32),
                     value => digits.format(value),
-                },
+                }),
             };
             record.push_field(field.as_bytes());
         }

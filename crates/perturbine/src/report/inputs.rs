@@ -29,6 +29,31 @@ impl Report {
         ])
     }
 
+    /// The table `relations`, with these pairs as they are.
+    pub fn of_relations(relations: &[(String, String)], runtime: &Runtime) -> Self {
+        Self::of_table(ends("relations", relations.iter().map(|(a, b)| (a, b))), runtime)
+    }
+
+    /// The table `prior`.
+    pub fn of_prior(prior: &[nem::Belief], runtime: &Runtime) -> Self {
+        let table = ends("prior", prior.iter().map(|it| (&it.upstream, &it.downstream)));
+        Self::of_table(table.numbers("log_odds", prior.iter().map(|it| it.log_odds)), runtime)
+    }
+
+    /// The table `profiles`.
+    pub fn of_profiles(profiles: &netprior::Phenotypes, runtime: &Runtime) -> Self {
+        Self::of_table(Table::new("profiles").matrix("gene", profiles.columns(), profiles.iter()), runtime)
+    }
+
+    /// The table `effects`.
+    pub fn of_measurements(matrix: &nem::Measurements, runtime: &Runtime) -> Self {
+        Self::of_table(Table::new("effects").matrix("effect", matrix.columns(), matrix.rows()), runtime)
+    }
+
+    fn of_table(table: Table, runtime: &Runtime) -> Self {
+        Self::new("read", runtime.seed(), ()).with([table])
+    }
+
     fn with_inputs(self, inputs: &Inputs) -> Self {
         let phenotypes = Table::new("phenotypes").matrix("gene", inputs.phenotypes.columns(), inputs.phenotypes.iter());
         self.with(inputs.networks.iter().map(|network| edges(network.name(), network)))
@@ -42,6 +67,10 @@ pub(super) fn edges(name: &str, network: &Network) -> Table {
         .names("gene_a", genes.clone(), network.links().map(|(a, ..)| a))
         .names("gene_b", genes, network.links().map(|(_, b, _)| b))
         .numbers("weight", network.links().map(|(.., weight)| weight))
+}
+
+fn ends<'a>(name: &str, pairs: impl Iterator<Item = (&'a String, &'a String)> + Clone) -> Table {
+    Table::new(name).text("upstream", pairs.clone().map(|pair| pair.0)).text("downstream", pairs.map(|pair| pair.1))
 }
 
 fn classes(name: &str, labels: &Labels) -> Table {

@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 use crate::as_saved::gzip;
 use crate::read::{READERS, read};
 
-const PIECES: [&str; 30] = [
+const PIECES: [&str; 36] = [
     "\t",
     "\t",
     ",",
@@ -39,6 +39,12 @@ const PIECES: [&str; 30] = [
     "neg|rank",
     "logFC",
     "FDR",
+    "target",
+    "source",
+    "perturbation",
+    "set",
+    ".1",
+    " (1)",
 ];
 
 proptest! {

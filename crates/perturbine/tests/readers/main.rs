@@ -5,4 +5,6 @@
 mod any_bytes;
 mod as_saved;
 mod formats;
+mod packed;
 mod read;
+mod roles;

@@ -1,8 +1,6 @@
 //! Each reader's result as sorted lines of text, which are easy to compare. The fuzzer uses this too.
 
-use std::path::Path;
-
-use perturbine::io::{self, ReadOptions};
+use perturbine::io::{self, ReadOptions, Reader, Source};
 use perturbine::nem::DataOptions;
 use perturbine::{Error, Runtime};
 
@@ -15,15 +13,25 @@ pub(crate) fn read(
     bytes: impl AsRef<[u8]>,
     options: &ReadOptions,
 ) -> Result<Vec<String>, String> {
+    read_with(reader, name, bytes, (options, &DataOptions::default(), &Reader::default()))
+}
+
+pub(crate) fn read_with(
+    reader: &str,
+    name: &str,
+    bytes: impl AsRef<[u8]>,
+    (options, data, tables): (&ReadOptions, &DataOptions, &Reader),
+) -> Result<Vec<String>, String> {
     assert!(READERS.contains(&reader));
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), bytes).unwrap();
-    let mut lines = describe(reader, &folder.path().join(name), options).map_err(|error| error.to_string())?;
+    let mut lines =
+        describe(reader, tables.file(folder.path().join(name)), options, data).map_err(|error| error.to_string())?;
     lines.sort();
     Ok(lines)
 }
 
-fn describe(reader: &str, path: &Path, options: &ReadOptions) -> Result<Vec<String>, Error> {
+fn describe(reader: &str, path: Source, options: &ReadOptions, data: &DataOptions) -> Result<Vec<String>, Error> {
     let runtime = &Runtime::default().with_threads(1);
     Ok(match reader {
         "networks" => {
@@ -43,10 +51,12 @@ fn describe(reader: &str, path: &Path, options: &ReadOptions) -> Result<Vec<Stri
                 .map(|(gene, row)| format!("{gene} {} {row:?}", table.columns().join(" ").to_lowercase()))
                 .collect()
         }
-        "effects" => vec![format!("{:?}", io::read_effects(path, &DataOptions::default(), runtime)?)],
+        "effects" => vec![format!("{:?}", io::read_effects(path, data, runtime)?)],
         _ => {
-            let beliefs =
-                io::read_prior(path, runtime).unwrap_or_default().into_iter().map(|belief| format!("{belief:?}"));
+            let beliefs = io::read_prior(path.clone(), runtime)
+                .unwrap_or_default()
+                .into_iter()
+                .map(|belief| format!("{belief:?}"));
             io::read_relations(path, runtime)?.iter().map(|(a, b)| format!("{a} {b}")).chain(beliefs).collect()
         }
     })

@@ -33,6 +33,22 @@ test_that("signed data gives signed relations, from a matrix, a long table or a 
   expect_null(nem(long, no_pictures = TRUE)$layout)
 })
 
+test_that("a data frame's columns get their roles as a file's do", {
+  graph <- hierarchy(data.frame(target = c("b", "c"), note = "seen", source = c("a", "b")))
+  expect_identical(pairs(graph), c("a b", "a c", "b c"))
+  expect_identical(graph$summary$columns[[1]]$left, "note")
+  expect_output(print(summary(graph)), "left out +note")
+  expect_error(hierarchy(data.frame(u = "a", v = "b", w = "c")), "from_column and to_column")
+  expect_identical(pairs(hierarchy(data.frame(u = "a", v = "b", w = "c"), from_column = "w", to_column = "u")), "c a")
+  for (renamed in list(data.frame(nested), as.matrix(data.frame(nested)))) {
+    expect_error(nem(renamed), "b and b.1 look like replicates")
+    expect_identical(pairs(nem(renamed, replicates = "merge")), c("top b", "top c"))
+  }
+  expect_identical(pairs(nem(t(`rownames<-`(nested, paste0("e", 1:40))), transpose = TRUE)), c("top b", "top c"))
+  one <- data.frame(perturbation = "a", logFC = c(-1, 2), FDR = 0.01, row.names = c("x", "y"))
+  expect_error(nem(rbind(one, transform(one, perturbation = "b"))), "rbind")
+})
+
 test_that("priors hold, and graphs are scored", {
   fit <- nem(nested, prior = data.frame(upstream = "top", downstream = "c", prior = "forbidden"))
   expect_false("top c" %in% pairs(fit))
@@ -47,7 +63,7 @@ test_that("discretised expression goes straight into nem", {
   effects <- discretise(expression, positive_control = "on", negative_control = "off", log_base = 2)
   expect_identical(names(effects$effects), c("effect", "top", "b", "b", "c"))
   expect_identical(pairs(nem(effects)), c("top b", "top c"))
-  expect_identical(nem(effects)$summary$options$prior_beta, effects$summary$beta)
+  expect_equal(nem(effects)$summary$options$prior_beta, 0.5 / 40.5)
 })
 
 test_that("a graph with a cycle is closed, merged and converted", {

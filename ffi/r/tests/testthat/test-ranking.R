@@ -30,13 +30,13 @@ test_that("every form of the labels and phenotypes does too", {
 })
 
 test_that("what cannot be understood is refused, with its cause", {
-  expect_error(rank(labels = factor(c(a = "hit", b = "non-hit"))), "which level")
+  expect_error(rank(labels = factor(c(a = "up", b = "down"))), "label_column|positive")
   expect_error(rank(labels = c(TRUE, FALSE)), "names")
   expect_error(rank(labels = c("x", "y", "z")), "only 0 of the 3")
   expect_error(rank(diag(3)), "row and column names")
-  expect_error(rank(data.frame(a = "x", b = NA)), "is NA")
+  expect_error(rank(data.frame(a = "x", b = NA)), "row 1: a name is empty or missing")
   expect_error(rank(data.frame(a = "x", b = "y", weight = NA)), "must be finite")
-  expect_error(rank(phenotypes = data.frame(gene = "x", note = "y")), "note must hold numbers")
+  expect_error(rank(phenotypes = data.frame(gene = "x", note = "y")), "which columns are phenotypes, among gene, note")
   expect_error(rank(method = "best"), "crossfit")
   expect_error(rank(mehtod = "em"), "mehtod is not an option")
   expect_error(prioritise(screen$networks, screen$labels, seed = -1), "whole number")

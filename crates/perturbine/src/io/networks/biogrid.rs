@@ -8,7 +8,7 @@ use perturbine_runtime::Job;
 
 use crate::Error;
 use crate::io::ReadOptions;
-use crate::io::table::Table;
+use crate::io::table::{Table, whole};
 use crate::netprior::{Network, Omission};
 
 const KINDS: [&str; 2] = ["physical", "genetic"];
@@ -23,7 +23,7 @@ pub(super) struct Columns {
 impl Columns {
     pub(super) fn find(table: &Table) -> Option<Self> {
         let pair = |stem: &str| {
-            let [a, b] = ["a", "b"].map(|end| table.column(&[&format!("{stem}interactor{end}")]));
+            let [a, b] = ["a", "b"].map(|end| table.columns.plain(&format!("{stem}interactor{end}")));
             Some([a?, b?])
         };
         let symbols = pair("officialsymbol")?;
@@ -31,7 +31,7 @@ impl Columns {
             symbols,
             systematic: pair("systematicname").unwrap_or(symbols),
             taxa: pair("organismid").or(pair("organism"))?,
-            kind: table.column(&["experimentalsystemtype"])?,
+            kind: table.columns.plain("experimentalsystemtype")?,
         })
     }
 }
@@ -46,6 +46,9 @@ pub(super) fn read(
 ) -> Result<Vec<Network>, Error> {
     let Columns { symbols, systematic, .. } = columns;
     let choices = if options.systematic_names { [systematic, symbols] } else { [symbols, systematic] };
+    table.columns.take("gene", choices.concat());
+    table.columns.take("taxon", columns.taxa);
+    table.columns.take("kind", [columns.kind]);
     let (mut networks, mut taxa) = ([None, None], BTreeMap::<u32, usize>::new());
     table.for_each(job, |row| {
         let kind = KINDS.iter().position(|kind| kind.eq_ignore_ascii_case(row.text(columns.kind)));
@@ -60,7 +63,7 @@ pub(super) fn read(
         let gene = |end: usize| choices.iter().map(|pair| row.text(pair[end])).find(|name| !matches!(*name, "" | "-"));
         match (gene(0), gene(1)) {
             _ if !is_wanted => network.omit_edge(Omission::OtherTaxon),
-            (Some(a), Some(b)) => network.add_edge(a, b, 1.0)?,
+            (Some(a), Some(b)) => network.add_edge(whole(a)?, whole(b)?, 1.0)?,
             _ => network.omit_edge(Omission::Unnamed),
         }
         Ok(())

@@ -1,14 +1,13 @@
 //! STRING's `protein.links` files, plain or with a score for each channel of evidence.
 
-use std::path::Path;
-
 use compact_str::CompactString;
 use foldhash::HashMap;
 use perturbine_runtime::{BadOption, Job};
 
 use crate::Error;
-use crate::io::ReadOptions;
-use crate::io::table::Table;
+use crate::io::columns::Values;
+use crate::io::table::{Refusal, Table, whole};
+use crate::io::{ReadOptions, Source};
 use crate::netprior::{self, Network, Omission};
 
 const TOP_SCORE: u16 = 1000;
@@ -21,15 +20,31 @@ pub(super) struct Columns {
 }
 
 impl Columns {
+    /// A file that was rescaled to fractions, or whose columns the user chooses, is an ordinary edge list.
     pub(super) fn find(table: &Table) -> Option<Self> {
+        let (columns, options) = (&table.columns, table.options());
         let (ends, combined) =
-            ([table.column(&["protein1"])?, table.column(&["protein2"])?], table.column(&["combinedscore"])?);
-        // A file that was rescaled to fractions is an ordinary edge list.
-        let is_whole = table.sample(combined).all(|score| !score.contains(['.', ',']));
-        let columns = table.header()?.iter().map(|name| name.to_lowercase()).zip(0..);
-        let channels = columns.filter(|&(_, at)| at != combined && !ends.contains(&at) && table.has_numbers(at));
-        is_whole.then(|| Self { ends, combined, channels: channels.collect() })
+            ([columns.plain("protein1")?, columns.plain("protein2")?], columns.plain("combinedscore")?);
+        let is_chosen =
+            [&options.from_column, &options.to_column, &options.weight_column].iter().any(|it| it.is_some());
+        // Homology is no evidence of its own: STRING uses it to correct the other scores.
+        let channels = columns.free(|it| it.is_data() && it.name.plain != "homology").into_iter();
+        let channels = channels.filter(|at| *at != combined && !ends.contains(at));
+        let channels = channels.map(|at| (columns.all[at].title.to_lowercase(), at)).collect();
+        (columns.all[combined].values != Values::Real && !is_chosen).then_some(Self { ends, combined, channels })
     }
+}
+
+/// The least weight of an edge in a table from STRING's site or API, whose scores are fractions.
+pub(super) fn least_weight(table: &Table, options: &ReadOptions) -> Result<f64, Error> {
+    let is_export =
+        ["node1stringid", "node1externalid", "stringida"].iter().any(|it| table.columns.plain(it).is_some());
+    Ok(if is_export { f64::from(least_score(options)?) / f64::from(TOP_SCORE) } else { 0.0 })
+}
+
+fn least_score(options: &ReadOptions) -> Result<u16, netprior::Error> {
+    BadOption::unless(options.min_score <= TOP_SCORE, "min_score", options.min_score, "from 0 to 1000")?;
+    Ok(options.min_score)
 }
 
 /// An edge's weight is its score over 1000. Every protein of the file belongs to each network, with edges or without.
@@ -40,13 +55,16 @@ pub(super) fn read(
     name: &str,
     options: &ReadOptions,
 ) -> Result<Vec<Network>, Error> {
-    let least = options.min_score;
-    BadOption::unless(least <= TOP_SCORE, "min_score", least, "from 0 to 1000").map_err(netprior::Error::from)?;
+    let least = least_score(options)?;
     let mut networks = match &columns.channels[..] {
         [] => vec![(Network::new(name), columns.combined)],
         channels => channels.iter().map(|(channel, at)| (Network::new(format!("{name}.{channel}")), *at)).collect(),
     };
-    let preferred = options.protein_info.as_ref().map(|path| read_info(job, path)).transpose()?.unwrap_or_default();
+    table.columns.take("from", [columns.ends[0]]);
+    table.columns.take("to", [columns.ends[1]]);
+    table.columns.take("weight", networks.iter().map(|(_, column)| *column));
+    let info = options.protein_info.as_ref().map(|path| table.source.reader.with(Default::default()).file(path));
+    let preferred = info.map(|source| read_info(job, source)).transpose()?.unwrap_or_default();
     // Each protein joins all the networks at once, so it has one place in all.
     let mut places = HashMap::<CompactString, usize>::default();
     table.for_each(job, |row| {
@@ -59,9 +77,9 @@ pub(super) fn read(
             if let Some(&place) = places.get(identifier) {
                 return Ok(place);
             }
-            let name = preferred.get(identifier).map_or(identifier, String::as_str);
+            let name = preferred.get(identifier).map_or(row.name(column)?, String::as_str);
             let added = networks.iter_mut().try_fold(0, |_, (network, _)| network.add_gene(name));
-            added.inspect(|&place| _ = places.insert(identifier.into(), place))
+            Ok::<_, Refusal>(added.inspect(|&place| _ = places.insert(identifier.into(), place))?)
         };
         let (a, b) = (place(columns.ends[0])?, place(columns.ends[1])?);
         for (network, column) in &mut networks {
@@ -84,12 +102,15 @@ pub(super) fn read(
     }
 }
 
-fn read_info(job: Job, path: &Path) -> Result<HashMap<String, String>, Error> {
-    let (mut table, mut names) = (Table::open(path)?, HashMap::default());
-    let (identifier, column) = (table.column(&["stringproteinid"]).unwrap_or(0), table.column(&["preferredname"]));
+fn read_info(job: Job, source: Source) -> Result<HashMap<String, String>, Error> {
+    let (mut table, mut names) = (Table::open(source)?, HashMap::default());
+    let (identifier, column) =
+        (table.columns.plain("stringproteinid").unwrap_or(0), table.columns.plain("preferredname"));
     let column = column.ok_or_else(|| table.error("expected STRING's protein.info, with its column preferred_name"))?;
+    table.columns.take("identifier", [identifier]);
+    table.columns.take("gene", [column]);
     table.for_each(job, |row| {
-        names.insert(row.text(identifier).into(), row.text(column).into());
+        names.insert(row.text(identifier).into(), whole(row.text(column))?.into());
         Ok(())
     })?;
     Ok(names)

@@ -55,7 +55,7 @@ impl Batch {
             match lines.next() {
                 Ok(Some(line)) => {
                     bytes += line.len() + 1;
-                    self.push(number, line, splitter);
+                    self.push(number, &line, splitter);
                 }
                 Ok(None) => return bytes > 0,
                 Err(cause) => self.fault = Some((number, cause)),

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 /// The fields of one line, without their quotes and padding.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Fields<Text = String, Spans = Vec<Range<usize>>> {
+pub(crate) struct Fields<Text = String, Spans = Vec<Range<usize>>> {
     pub(super) text: Text,
     pub(super) spans: Spans,
 }
@@ -110,7 +110,7 @@ impl Splitter {
 
 /// The character before a number's fraction.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Decimal {
+pub(crate) enum Decimal {
     Point,
     Comma,
     /// The start of a file with semicolons showed neither.

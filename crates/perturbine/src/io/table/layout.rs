@@ -3,10 +3,13 @@
 use itertools::Itertools;
 
 use super::fields::{Decimal, Fields, Splitter};
-use super::names::names_genes;
+use crate::io::columns::Name;
 
 /// In order of preference: a file with semicolons has commas in its numbers, and any file may have spaces.
 const DELIMITERS: [u8; 4] = *b"\t;, ";
+
+/// A header shows itself within this many fields.
+const MOST_HEADINGS: usize = 8;
 
 #[derive(Debug)]
 pub(super) struct Layout {
@@ -19,15 +22,15 @@ pub(super) struct Layout {
     /// The sample's rows of data.
     pub(super) rows: Vec<Fields>,
     pub(super) width: usize,
-    /// Whether the first column only numbers the rows.
-    pub(super) numbered: bool,
+    /// The header as it was written, or no fields.
+    pub(super) heading: Fields,
 }
 
 impl Layout {
     /// `sample` holds lines that are not blank. Comments are among them, since a header may be written as one.
-    pub(super) fn of(sample: &[&str]) -> Self {
+    pub(super) fn of(sample: &[&str], given: Option<u8>, has_header: Option<bool>) -> Self {
         let uncommented = sample.iter().copied().filter(|line| !is_comment(line)).collect_vec();
-        let delimiter = delimiter(if uncommented.is_empty() { sample } else { &uncommented });
+        let delimiter = given.unwrap_or_else(|| delimiter(if uncommented.is_empty() { sample } else { &uncommented }));
         let rows = split_all(sample, delimiter);
         let content =
             (0..sample.len()).filter(|&line| !is_comment(sample[line]) && rows[line].filled() > 0).collect_vec();
@@ -42,29 +45,27 @@ impl Layout {
         let shape = Shape::of(&body);
         let (header_line, start) = shape.find_start(&rows, &content);
         let is_commented_header = |&line: &usize| is_comment(sample[line]) && shape.is_commented_header(&rows[line]);
-        let header_line = header_line.or(start.checked_sub(1).filter(is_commented_header));
+        let (header_line, start) = match (has_header, header_line) {
+            (Some(false), _) => (None, header_line.unwrap_or(start)),
+            (_, Some(_)) => (header_line, start),
+            (_, None) => match start.checked_sub(1).filter(is_commented_header) {
+                None if has_header == Some(true) && start < rows.len() => (Some(start), start + 1),
+                commented => (commented, start),
+            },
+        };
 
-        let data = content.iter().filter(|&&line| line >= start).map(|&line| &rows[line]).collect_vec();
-        let width = data.first().map_or(0, |row| row.filled());
-        let header = header_line.map(|line| names(&rows[line], &data));
-        let numbered = header.as_ref().is_some_and(|header| numbers_rows(header, &data));
-        let rows = data.into_iter().cloned().collect();
-        Self { delimiter, decimal, start, rows, width: header.as_ref().map_or(width, Vec::len), header, numbered }
-    }
-
-    /// For rows of any length, which have no header, unless the first row reads like one.
-    pub(super) fn ragged(sample: &[&str]) -> Self {
-        let content = sample.iter().copied().filter(|line| !is_comment(line)).collect_vec();
-        let delimiter = if content.iter().any(|line| line.contains('\t')) { b'\t' } else { delimiter(&content) };
-        let is_header = |row: &Fields| row.filled() == 3 && names_genes(row.get(0)) && names_genes(row.get(2));
-        let start = split_all(&sample[..sample.len().min(1)], delimiter).iter().filter(|row| is_header(row)).count();
-        Self { delimiter, decimal: Decimal::Point, header: None, start, rows: Vec::new(), width: 0, numbered: false }
+        let heading = header_line.map(|line| rows[line].clone()).unwrap_or_default();
+        let data = content.iter().filter(|&&line| line >= start).map(|&line| &rows[line]);
+        let data = data.filter(|row| !row.iter().eq(heading.iter())).collect_vec();
+        let header = header_line.map(|_| names(&heading, &data));
+        let width = header.as_ref().map_or(data.first().map_or(0, |row| row.filled()), Vec::len);
+        Self { delimiter, decimal, start, rows: data.into_iter().cloned().collect(), width, header, heading }
     }
 }
 
-/// The first delimiter that splits most lines, outside quotes.
+/// The first delimiter that splits most lines, outside quotes. A space before a bracket, as in `LCK (3932)`, splits nothing.
 fn delimiter(sample: &[&str]) -> u8 {
-    let unquoted = sample.iter().map(|line| line.split('"').step_by(2).join("_")).collect_vec();
+    let unquoted = sample.iter().map(|line| line.split('"').step_by(2).join("_").replace(" (", "(")).collect_vec();
     let splits_most = |&delimiter: &u8| {
         let rows = split_all(&unquoted.iter().map(String::as_str).collect_vec(), delimiter);
         let split = rows.iter().filter(|row| row.len() > 1).count();
@@ -74,8 +75,12 @@ fn delimiter(sample: &[&str]) -> u8 {
     DELIMITERS.into_iter().find(splits_most).unwrap_or(b'\t')
 }
 
+/// A spreadsheet quotes a comment that has a comma, but one quoted word is a name.
 pub(super) fn is_comment(line: &str) -> bool {
-    line.chars().find(|&c| !c.is_whitespace() && c != '"') == Some('#')
+    match line.trim_start().as_bytes() {
+        [b'"', b'#', rest @ ..] => rest.iter().take_while(|&&byte| byte != b'"').any(u8::is_ascii_whitespace),
+        bytes => bytes.first() == Some(&b'#'),
+    }
 }
 
 fn split_all(sample: &[&str], delimiter: u8) -> Vec<Fields> {
@@ -109,11 +114,17 @@ impl Shape {
     /// The line of the header, if there is one, and of the first row of data. What comes before them is a title.
     fn find_start(&self, rows: &[Fields], content: &[usize]) -> (Option<usize>, usize) {
         let Some(&first) = content.first() else { return (None, rows.len()) };
-        let data = content.iter().position(|&line| self.is_data(&rows[line])).unwrap_or(content.len());
-        let before = &content[..data];
-        // Without numbers to go by, a title can pass for data, so a header may come a little later.
-        let candidates = if self.numeric_columns.is_empty() { &content[..content.len().min(data + 3)] } else { before };
-        let named = candidates.iter().rev().find(|&&line| self.is_named_header(&rows[line]));
+        let headings = |&line: &usize| self.headings(&rows[line], &rows[line + 1..]);
+        let data = content.iter().position(|line| self.is_data(&rows[*line]) && headings(line) == 0);
+        let (data, before) = (data.unwrap_or(content.len()), &content[..data.unwrap_or(content.len())]);
+        // Without numbers to go by, a title of several words can pass for data, so a header may come a little later.
+        let titles = content[data..].iter().take(2).take_while(|&&line| rows[line].iter().any(|it| it.contains(' ')));
+        let candidates = if self.numeric_columns.is_empty() {
+            &content[..content.len().min(data + titles.count() + 1)]
+        } else {
+            before
+        };
+        let named = candidates.iter().rev().max_by_key(|line| headings(line)).filter(|line| headings(line) > 0);
         let fits = |&&line: &&usize| {
             rows[line].filled() > 1 || rows[line].len() + 1 == self.width && !self.numeric_columns.is_empty()
         };
@@ -130,8 +141,8 @@ impl Shape {
 
     fn is_data(&self, row: &Fields) -> bool {
         let has_numbers = self.numeric_columns.iter().any(|&column| is_number(row.get(column)));
-        let fits = match self.width {
-            1 => !row.get(0).contains(char::is_whitespace),
+        match self.width {
+            1 => !row.get(0).replace(" (", "(").contains(char::is_whitespace),
             width if self.numeric_columns.is_empty() => {
                 row.len() == width && row.filled() > 1 && !row.get(0).is_empty()
             }
@@ -141,23 +152,26 @@ impl Shape {
                     && !row.get(0).is_empty()
                     && (row.filled() > 1 || is_number(row.get(0)))
             }
-        };
-        fits && !self.is_named_header(row)
+        }
     }
 
-    fn is_named_header(&self, row: &Fields) -> bool {
-        // `Gene1` alone may be a gene; so may `gene1` beside `gene7`.
-        let is_label = |field: &str| names_genes(field) && !field.contains(|c: char| c.is_ascii_digit());
-        // R numbers its columns V1 and V2, or X1 and X2. ID1 and ID2 are human genes.
-        let stem = row.get(0).strip_suffix('1').filter(|&stem| Some(stem) == row.get(1).strip_suffix('2'));
-        let is_pair = stem.is_some_and(|stem| matches!(stem, "V" | "X") || stem != "ID" && names_genes(stem));
-        let is_pair = is_pair || row.iter().filter(|field| is_label(field)).count() > 1;
+    /// How many of a row's fields read as a header's. A name that comes again in a `later` row is a value.
+    fn headings(&self, row: &Fields, later: &[Fields]) -> usize {
+        if row.len().abs_diff(self.width) > 1 || self.width == 2 && row.len() != 2 {
+            return 0;
+        }
         let has_numbers = self.numeric_columns.iter().any(|&column| is_number(row.get(column)));
-        let names_fit = match self.width {
-            1 => is_label(row.get(0)) || row.get(0) == "x",
-            _ => is_label(row.get(0)) && row.filled() > 1 || is_pair && !has_numbers,
-        };
-        names_fit && row.len().abs_diff(self.width) <= 1 && (self.width != 2 || row.len() == 2)
+        let fields = row.iter().take(if has_numbers { 1 } else { MOST_HEADINGS }).collect_vec();
+        let names = fields.iter().map(|field| Name::new(field)).collect_vec();
+        let others = later.iter().filter(|other| !other.iter().eq(row.iter()));
+        let recurs = |at: usize| others.clone().any(|it| it.iter().take(MOST_HEADINGS).contains(&fields[at]));
+        // ID1 and ID2 are human genes, and R heads a bare vector with x.
+        let is_end = |at: usize| names.iter().any(|other| names[at].pairs_with(other).is_some()) && fields[at] != "ID1";
+        let is_heading = |at: usize| names[at].is_heading() || is_end(at) || self.width == 1 && fields[at] == "x";
+        let (headings, values): (Vec<_>, Vec<_>) = (0..fields.len()).partition(|&at| is_heading(at));
+        let is_header =
+            !headings.is_empty() && (self.width == 1 || row.filled() > 1) && !values.into_iter().any(recurs);
+        if is_header { headings.into_iter().filter(|&at| !recurs(at)).count() } else { 0 }
     }
 
     fn is_commented_header(&self, row: &Fields) -> bool {
@@ -180,12 +194,4 @@ fn names(header: &Fields, data: &[&Fields]) -> Vec<String> {
         names.insert(0, String::new());
     }
     names
-}
-
-/// An unnamed first column of whole numbers may also hold Entrez identifiers, unless names follow it.
-fn numbers_rows(header: &[String], data: &[&Fields]) -> bool {
-    let is_unnamed = matches!(header.first().map(String::as_str), Some("" | "X" | "...1" | "Unnamed: 0"));
-    let names_follow = header.get(1).is_some_and(|name| names_genes(name))
-        || 2 * data.iter().filter(|row| Decimal::Either.parse(row.get(1)).is_none()).count() > data.len();
-    is_unnamed && names_follow && data.iter().all(|row| row.get(0).parse::<u64>().is_ok())
 }

@@ -1,18 +1,20 @@
 //! From a file's bytes to its lines of text.
 
-use std::fs::File;
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::MultiGzDecoder;
+
+use super::Refusal;
+use super::bytes::{self, BUFFER_BYTES, damaged};
 
 /// The longest line that a file may have.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 
-const BUFFER_BYTES: usize = 1 << 16;
-const NOT_TEXT: &str = "this is not UTF-8 text; save the file as UTF-8";
-const GZIP_MAGIC: u8 = 0x1f;
+const NOT_TEXT: &str = "this is not text; save the file as UTF-8 text or as xlsx";
+/// Pathway Commons' extended SIF goes on with a table of its nodes.
+const SECOND_TABLE: &[u8] = b"PARTICIPANT\tPARTICIPANT_TYPE";
 
 /// One thread changes this at every line, so it shares no cache line with what another reads.
 #[repr(align(128))]
@@ -27,23 +29,19 @@ pub(super) struct Lines {
 }
 
 impl Lines {
-    pub(super) fn open(path: &Path) -> io::Result<Self> {
-        let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
-        // A download can fail before its first byte.
-        let is_named_gzip = path.extension().is_some_and(|extension| extension == "gz");
-        let is_gzip = file.fill_buf()?.first().map_or(is_named_gzip, |&byte| byte == GZIP_MAGIC);
-        let bytes: Box<dyn Read + Send> = if is_gzip { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
+    pub(super) fn open(path: &Path, sheet: Option<&str>) -> Result<Self, Refusal> {
+        let bytes = bytes::open(path, sheet)?;
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         let text = BufReader::with_capacity(BUFFER_BYTES, Box::new(text) as _);
         Ok(Self { text, line: Vec::new(), after_carriage_return: false, number: 0, unterminated: None })
     }
 
-    /// The next line, which may end in LF, CRLF or a bare CR.
-    pub(super) fn next(&mut self) -> Result<Option<&str>, String> {
+    /// The next line, which may end in LF, CRLF or a bare CR. Bytes that are not UTF-8 become U+FFFD.
+    pub(super) fn next(&mut self) -> Result<Option<Cow<'_, str>>, String> {
         self.line.clear();
         self.number += 1;
         loop {
-            let buffer = self.text.fill_buf().map_err(|error| format!("the file is cut short or damaged ({error})"))?;
+            let buffer = self.text.fill_buf().map_err(damaged)?;
             if std::mem::take(&mut self.after_carriage_return) && buffer.first() == Some(&b'\n') {
                 self.text.consume(1);
                 continue;
@@ -69,6 +67,10 @@ impl Lines {
                 }
             }
         }
-        Ok(Some(str::from_utf8(&self.line).map_err(|_| NOT_TEXT)?))
+        if self.line.starts_with(SECOND_TABLE) {
+            self.text = BufReader::new(Box::new(io::empty()));
+            return Ok(None);
+        }
+        Ok(Some(str::from_utf8(&self.line).map_or_else(|_| String::from_utf8_lossy(&self.line), Cow::Borrowed)))
     }
 }

@@ -1,0 +1,41 @@
+//! What every command does before and after its analysis.
+
+use std::path::Path;
+
+use perturbine::io::{Folder, Reader};
+use perturbine::{Error, Report, Runtime};
+
+use crate::console::Console;
+
+/// A command's hold on its output folder, and the reader of its inputs.
+pub(super) struct Run<'a> {
+    pub(super) reader: Reader,
+    folder: Folder,
+    out: &'a Path,
+    console: &'a Console,
+}
+
+impl<'a> Run<'a> {
+    /// `command` is as its report will name it.
+    pub(super) fn start(command: &str, out: &'a Path, reader: Reader, console: &'a Console) -> Result<Self, Error> {
+        Ok(Self { reader, folder: Folder::claim(out, command)?, out, console })
+    }
+
+    /// Says which columns were taken for what. Call it once the inputs are read, so that a long fit can be stopped.
+    pub(super) fn tell_columns(&self) {
+        self.reader.account().iter().for_each(|table| self.console.note(table.to_string()));
+    }
+
+    /// Writes a report, then shows its notes and the first columns of the `shown` tables.
+    pub(super) fn deliver(self, report: Report, shown: &[(&str, usize)], runtime: &Runtime) -> Result<(), Error> {
+        let Self { reader, folder, out, console } = self;
+        let report = report.state("columns", reader.account());
+        folder.write(&report, &reader.paths(), runtime)?;
+        report.notes().for_each(|note| console.note(format!("note: {note}")));
+        console.say(format!("Results are in {}", out.display()));
+        for &(name, columns) in shown {
+            report.table(name).filter(|table| table.rows() > 0).inspect(|table| console.preview(table, columns));
+        }
+        Ok(())
+    }
+}
