@@ -96,7 +96,7 @@ impl<'a> Matches<'a> {
             return Err(refuse("labels", found, lost));
         }
         let is_stranded = |it: &&Source| !it.used.is_empty() && it.used.iter().all(|&at| self.inputs_with[at] == 1);
-        if let Some(network) = self.networks.iter().find(is_stranded).filter(|_| min_match > 0.0) {
+        if let Some(network) = self.networks.iter().find(is_stranded).filter(|_| min_match > 0.0 && found > 0) {
             let others = self.labels.used.iter().map(|&place| self.universe.genes[place].as_str());
             let hints =
                 chain(hints(network.name, &network.genes, others.clone()), string_hint(network.genes.iter().copied()));

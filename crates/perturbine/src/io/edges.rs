@@ -137,7 +137,8 @@ fn split_name(name: &str) -> Option<(&str, &str)> {
 /// If the columns are named as the rows are: the column of the rows' names, if any, and the others.
 fn matrix_columns(table: &Table) -> Option<(Option<usize>, Vec<usize>)> {
     let (header, all) = (table.header()?, &table.columns.all);
-    let is_named = table.texts(0).iter().any(|&gene| header.iter().skip(1).any(|name| name == gene));
+    let is_named =
+        table.texts(0).iter().any(|&gene| !gene.is_empty() && header.iter().skip(1).any(|name| name == gene));
     let is_bare = all.len() > 2 && all.iter().all(|it| it.values == Values::Flags && !it.name.is_heading());
     let are_numbers = all.len() > 1 && all[1..].iter().all(|it| !it.values.has_text());
     (are_numbers && (is_named || is_bare) && table.columns.settled(Role::From).is_none())

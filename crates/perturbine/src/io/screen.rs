@@ -55,8 +55,12 @@ impl ScreenFiles {
                 .par_iter()
                 .with_max_len(1)
                 .map(|path| networks::read(job, self.reader.file(path), &self.options));
-            for networks in files.collect::<Vec<_>>() {
-                inputs.networks.extend(networks?);
+            for (networks, path) in files.collect::<Vec<_>>().into_iter().zip(&self.networks) {
+                let networks = networks?;
+                if networks.iter().all(|network| network.genes().len() == 0) {
+                    return Err(Error::file(path, None, "it has no edges"));
+                }
+                inputs.networks.extend(networks);
             }
             Ok(inputs)
         })

@@ -51,6 +51,12 @@ fn variants(clean: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("padded quotes", each_field(|field| format!(" \"{field}\" "), ",")),
         ("blank rows", format!("\n{}", clean.replace('\t', ",").replace('\n', &format!("\n{empty_row}\n\n")))),
         ("comments", format!("# one\n# two, three\n{header}\n# four\n{body}# five\n")),
+        ("empty first column", clean.lines().map(|line| format!("\t{line}\n")).join("")),
+        ("empty second column", clean.lines().map(|line| line.replacen('\t', "\t\t", 1) + "\n").join("")),
+        (
+            "notes of two lines",
+            format!("{header}\tnotes\n{}", body.replace('\n', "\t\"see\n\"\"S1\"\"\"\n")).replace('\t', ","),
+        ),
         ("title", format!("Table S1, our screen\n\n{clean}")),
         ("padded title", format!("Table S1{empty_row}\n{}", clean.replace('\t', ","))),
         ("header case", format!("{}{}\n{body}", header[..2].to_uppercase(), &header[2..])),

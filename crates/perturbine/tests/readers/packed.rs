@@ -91,7 +91,9 @@ fn an_archive_or_a_workbook_of_several_tables_needs_a_choice() {
     let expected = read("phenotypes", "f", CLEAN, &Default::default());
     let two_files = zipped(&[("hits", CLEAN), ("legend", "x")]);
     assert_eq!(phenotypes(&zipped(&[("a/hits.tsv", CLEAN), ("__MACOSX/._hits.tsv", "x")]), None), expected);
-    assert_eq!(phenotypes(&workbook(""), None), expected);
+    for second in ["", r#"<row><c r="A1" t="inlineStr"><is><t>See the paper.</t></is></c></row>"#] {
+        assert_eq!(phenotypes(&workbook(second), None), expected);
+    }
     for bytes in [two_files, workbook(r#"<row><c r="A1"><v>1</v></c></row>"#)] {
         assert!(phenotypes(&bytes, None).unwrap_err().contains("hits, legend; choose one with the option sheet"));
         assert_eq!(phenotypes(&bytes, Some("hits")), expected);

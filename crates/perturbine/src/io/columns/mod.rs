@@ -147,7 +147,8 @@ impl Columns {
 
     /// The columns that have no role yet, and pass `test`.
     pub(super) fn free(&self, test: impl Fn(&Column) -> bool) -> Vec<usize> {
-        self.all.iter().positions(|column| column.role.is_none() && test(column)).collect()
+        let is_blank = |column: &Column| column.title.is_empty() && column.values == Values::Missing;
+        self.all.iter().positions(|column| column.role.is_none() && !is_blank(column) && test(column)).collect()
     }
 
     pub(super) fn settled(&self, role: Role) -> Option<Option<usize>> {
@@ -239,6 +240,9 @@ impl Columns {
     }
 
     pub(super) fn cannot_tell(&self, role: Role) -> String {
+        if self.all.is_empty() {
+            return "the table has no rows".into();
+        }
         let (what, option) = match role {
             Role::From | Role::To => ("two columns have an edge's genes".into(), "s from_column and to_column".into()),
             _ => (

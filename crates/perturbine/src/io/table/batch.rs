@@ -51,7 +51,7 @@ impl Batch {
         self.all.text.clear();
         self.all.spans.clear();
         while bytes < BATCH_BYTES && self.fault.is_none() {
-            let number = lines.number + 1;
+            let number = lines.upcoming();
             match lines.next() {
                 Ok(Some(line)) => {
                     bytes += line.len() + 1;

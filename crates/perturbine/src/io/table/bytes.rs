@@ -4,12 +4,11 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
-use calamine::{Data, Reader, Xlsx};
 use flate2::bufread::GzDecoder;
 use itertools::Itertools;
 use zip::ZipArchive;
 
-use super::Refusal;
+use super::{Refusal, workbook};
 use crate::io::columns::listed;
 
 pub(super) const BUFFER_BYTES: usize = 1 << 16;
@@ -19,7 +18,7 @@ pub(super) fn open(path: &Path, sheet: Option<&str>) -> Result<Box<dyn Read + Se
     if file.fill_buf()?.starts_with(b"PK\x03\x04") {
         let mut archive = ZipArchive::new(file).map_err(damaged)?;
         if archive.index_for_name("xl/workbook.xml").is_some() {
-            return Ok(Box::new(Cursor::new(sheet_as_text(Xlsx::new(archive.into_inner())?, sheet)?)));
+            return Ok(Box::new(Cursor::new(workbook::as_text(archive.into_inner(), sheet)?)));
         }
         let names: Vec<String> = archive.file_names().map_ok(String::from).try_collect()?;
         let files = names.into_iter().filter(|name| !name.ends_with(['/', '\\']) && !name.starts_with("__MACOSX"));
@@ -50,44 +49,12 @@ pub(super) fn damaged(cause: impl std::fmt::Display) -> String {
     format!("the file is cut short or damaged ({cause})")
 }
 
-fn choose(names: Vec<String>, wanted: Option<&str>, what: &str) -> Result<String, String> {
+/// The one that is `wanted`, or the only one.
+pub(super) fn choose(names: Vec<String>, wanted: Option<&str>, what: &str) -> Result<String, String> {
     match (&names[..], names.iter().find(|name| Some(name.as_str()) == wanted)) {
         (_, Some(name)) | ([name], None) => Ok(name.clone()),
         _ => Err(format!("it has {} {what}: {}; choose one with the option sheet", names.len(), listed(&names, 20))),
     }
-}
-
-/// One line for each row, with tabs between the cells.
-fn sheet_as_text(mut workbook: Xlsx<BufReader<File>>, wanted: Option<&str>) -> Result<Vec<u8>, Refusal> {
-    let mut sheets = workbook.sheet_names();
-    sheets.retain(|name| workbook.worksheet_cells_reader(name).is_ok_and(|mut it| !matches!(it.next_cell(), Ok(None))));
-    let (mut cells, mut rows) = (workbook.worksheet_cells_reader(&choose(sheets, wanted, "sheets")?)?, Vec::new());
-    while let Some(cell) = cells.next_cell()? {
-        let text = match Data::from(cell.get_value().clone()) {
-            Data::Empty => continue,
-            // As a spreadsheet shows a gene that it took for a date.
-            Data::DateTime(date) => {
-                let (_, month, day, ..) = date.to_ymd_hms_milli();
-                let month = "JanFebMarAprMayJunJulAugSepOctNovDec".get(3 * usize::from(month.max(1) - 1)..);
-                format!("{day}-{:.3}", month.unwrap_or_default())
-            }
-            Data::String(text) => format!("\"{}\"", text.replace(['\n', '\r'], " ").replace('"', "\"\"")),
-            value => value.to_string(),
-        };
-        rows.push((cell.get_position(), text));
-    }
-    // Only the columns that hold something count, so a stray cell far to the right costs one more.
-    let columns = rows.iter().map(|((_, column), _)| *column).unique().sorted().collect_vec();
-    let (mut text, mut line) = (Vec::new(), 0);
-    for cells in rows.chunk_by(|a, b| a.0.0 == b.0.0) {
-        let mut fields = vec![""; columns.len()];
-        cells.iter().for_each(|((_, column), cell)| fields[columns.partition_point(|it| it < column)] = cell);
-        text.extend((line..cells[0].0.0.min(1 << 20)).map(|_| b'\n'));
-        text.extend(fields.join("\t").bytes());
-        line = cells[0].0.0;
-    }
-    text.push(b'\n');
-    Ok(text)
 }
 
 /// Every member of a gzip file. Tapes and some downloads pad it with zeros.

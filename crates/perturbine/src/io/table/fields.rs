@@ -5,6 +5,8 @@ use std::ops::Range;
 use csv_core::ReadRecordResult;
 use itertools::Itertools;
 
+pub(super) const OPEN_QUOTE: &str = "a quote is opened but not closed";
+
 /// The fields of one line, without their quotes and padding.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Fields<Text = String, Spans = Vec<Range<usize>>> {
@@ -71,7 +73,7 @@ impl Splitter {
             }
             // Between tabs, which need no quoting, a stray quote is part of a name.
             if self.delimiter != b'\t' {
-                return Err("a quote is opened but not closed".into());
+                return Err(OPEN_QUOTE.into());
             }
         }
         fields.text.push_str(line);
@@ -124,7 +126,7 @@ impl Decimal {
             return Some(f64::from(digit - b'0'));
         }
         // Among decimal commas, a point would separate thousands.
-        if self == Self::Comma && field.contains('.') {
+        if self == Self::Comma && field.contains('.') && !field.contains(['e', 'E']) {
             return None;
         }
         field.parse().ok().or_else(|| match field.to_ascii_lowercase().as_str() {

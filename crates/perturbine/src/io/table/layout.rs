@@ -97,6 +97,8 @@ fn split_all(sample: &[&str], delimiter: u8) -> Vec<Fields> {
 /// What the rows of data look like.
 struct Shape {
     width: usize,
+    /// The first column that holds anything.
+    first: usize,
     numeric_columns: Vec<usize>,
 }
 
@@ -108,7 +110,8 @@ impl Shape {
             let filled = body.iter().map(|row| row.get(column)).filter(|field| !field.is_empty());
             2 * filled.clone().filter(|field| is_number(field)).count() > filled.count()
         };
-        Self { width, numeric_columns: (0..width).filter(is_numeric).collect() }
+        let first = (0..width).find(|&column| body.iter().any(|row| !row.get(column).is_empty())).unwrap_or(0);
+        Self { width, first, numeric_columns: (0..width).filter(is_numeric).collect() }
     }
 
     /// The line of the header, if there is one, and of the first row of data. What comes before them is a title.
@@ -144,12 +147,12 @@ impl Shape {
         match self.width {
             1 => !row.get(0).replace(" (", "(").contains(char::is_whitespace),
             width if self.numeric_columns.is_empty() => {
-                row.len() == width && row.filled() > 1 && !row.get(0).is_empty()
+                row.len() == width && row.filled() > 1 && !row.get(self.first).is_empty()
             }
             width => {
                 row.len() == width
                     && has_numbers
-                    && !row.get(0).is_empty()
+                    && !row.get(self.first).is_empty()
                     && (row.filled() > 1 || is_number(row.get(0)))
             }
         }
@@ -161,7 +164,11 @@ impl Shape {
             return 0;
         }
         let has_numbers = self.numeric_columns.iter().any(|&column| is_number(row.get(column)));
-        let fields = row.iter().take(if has_numbers { 1 } else { MOST_HEADINGS }).collect_vec();
+        let fields = row
+            .iter()
+            .filter(|field| !field.is_empty())
+            .take(if has_numbers { 1 } else { MOST_HEADINGS })
+            .collect_vec();
         let names = fields.iter().map(|field| Name::new(field)).collect_vec();
         let others = later.iter().filter(|other| !other.iter().eq(row.iter()));
         let recurs = |at: usize| others.clone().any(|it| it.iter().take(MOST_HEADINGS).contains(&fields[at]));

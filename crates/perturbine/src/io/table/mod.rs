@@ -8,6 +8,7 @@ mod layout;
 mod lines;
 mod row;
 mod text;
+mod workbook;
 
 use std::sync::Arc;
 

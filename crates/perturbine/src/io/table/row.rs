@@ -81,7 +81,7 @@ impl<'a> Row<'a> {
     /// then refused, and not passed over as text.
     pub(super) fn glimpse(&self, column: usize) -> Option<f64> {
         self.parse(column).or_else(|| {
-            let bare = self.text(column).trim_matches(['<', '>', '~', '%', '*', ' ']).replace([',', ' '], "");
+            let bare = self.text(column).trim_matches(['<', '>', '~', '%', '*', ' ', '(', ')']).replace([',', ' '], "");
             bare.parse().ok().filter(|value: &f64| value.is_finite()).map(|_| 0.5)
         })
     }
