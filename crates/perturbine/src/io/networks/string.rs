@@ -67,6 +67,8 @@ pub(super) fn read(
     let preferred = info.map(|source| read_info(job, source)).transpose()?.unwrap_or_default();
     // Each protein joins all the networks at once, so it has one place in all.
     let mut places = HashMap::<CompactString, usize>::default();
+    // The file is sorted by its first protein.
+    let mut first = (String::new(), None);
     table.for_each(job, |row| {
         // STRING lists no score below 150, so a shorter one has lost its last digits.
         if row.is_unterminated() && row.text(columns.combined).len() < 3 {
@@ -81,7 +83,11 @@ pub(super) fn read(
             let added = networks.iter_mut().try_fold(0, |_, (network, _)| network.add_gene(name));
             Ok::<_, Refusal>(added.inspect(|&place| _ = places.insert(identifier.into(), place))?)
         };
-        let (a, b) = (place(columns.ends[0])?, place(columns.ends[1])?);
+        let a = match first.1 {
+            Some(a) if first.0 == row.text(columns.ends[0]) => a,
+            _ => place(columns.ends[0]).inspect(|&a| first = (row.text(columns.ends[0]).into(), Some(a)))?,
+        };
+        let b = place(columns.ends[1])?;
         for (network, column) in &mut networks {
             match row.number(*column)? {
                 score if !(0.0..=TOP_SCORE.into()).contains(&score) => {

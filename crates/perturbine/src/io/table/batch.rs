@@ -17,7 +17,6 @@ pub(super) struct Batch {
     all: Fields,
     /// Each row's line number, and its places among the spans.
     rows: Vec<(usize, Range<usize>)>,
-    latest: Fields,
     /// The line's number, and the cause, if reading stopped at a fault.
     pub(super) fault: Option<(usize, String)>,
 }
@@ -34,12 +33,10 @@ impl Batch {
         if is_comment(line) || self.fault.is_some() {
             return;
         }
-        if let Err(cause) = splitter.split(line, &mut self.latest) {
+        let first = self.all.len();
+        if let Err(cause) = splitter.split(line, &mut self.all) {
             self.fault = Some((number, cause));
-        } else if self.latest.filled() > 0 {
-            let (offset, first) = (self.all.text.len(), self.all.len());
-            self.all.text.push_str(&self.latest.text);
-            self.all.spans.extend(self.latest.spans.iter().map(|span| offset + span.start..offset + span.end));
+        } else if self.all.spans[first..].iter().any(|span| !span.is_empty()) {
             self.rows.push((number, first..self.all.len()));
         }
     }

@@ -39,17 +39,22 @@ impl<Text: AsRef<str>, Spans: AsRef<[Range<usize>]>> Fields<Text, Spans> {
 }
 
 impl Fields {
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, mut span: Range<usize>, keep_empty: bool) {
         let bytes = &self.text.as_bytes()[span.clone()];
         if !matches!(bytes, [first, ..] if first.is_ascii_graphic() && bytes[bytes.len() - 1].is_ascii_graphic()) {
-            let padded = &self.text[span.clone()];
-            span.start = span.end - padded.trim_start().len();
-            span.end = span.start + padded.trim().len();
+            span = self.trimmed(span);
         }
         if keep_empty || !span.is_empty() {
             self.spans.push(span);
         }
+    }
+
+    #[cold]
+    fn trimmed(&self, span: Range<usize>) -> Range<usize> {
+        let padded = &self.text[span.clone()];
+        let start = span.end - padded.trim_start().len();
+        start..start + padded.trim().len()
     }
 }
 
@@ -64,9 +69,9 @@ impl Splitter {
         Self { delimiter, quotes: csv_core::ReaderBuilder::new().delimiter(delimiter).build() }
     }
 
+    /// Adds the line's fields to `fields`.
+    #[inline]
     pub(super) fn split(&mut self, line: &str, fields: &mut Fields) -> Result<(), String> {
-        fields.spans.clear();
-        fields.text.clear();
         if memchr::memchr(b'"', line.as_bytes()).is_some() {
             if self.split_quoted(line, fields).is_some() {
                 return Ok(());
@@ -76,15 +81,15 @@ impl Splitter {
                 return Err(OPEN_QUOTE.into());
             }
         }
+        let (offset, mut start) = (fields.text.len(), 0);
         fields.text.push_str(line);
-        let mut start = 0;
         for (end, byte) in line.bytes().enumerate() {
             if byte == self.delimiter {
-                fields.push(start..end, self.delimiter != b' ');
+                fields.push(offset + start..offset + end, self.delimiter != b' ');
                 start = end + 1;
             }
         }
-        fields.push(start..line.len(), self.delimiter != b' ');
+        fields.push(offset + start..offset + line.len(), self.delimiter != b' ');
         Ok(())
     }
 
@@ -102,9 +107,10 @@ impl Splitter {
         else {
             return None;
         };
+        let offset = fields.text.len();
         fields.text.push_str(str::from_utf8(&bytes[..written]).ok()?);
         for (&start, &end) in [0].iter().chain(&ends[..count]).tuple_windows() {
-            fields.push(start..end, self.delimiter != b' ');
+            fields.push(offset + start..offset + end, self.delimiter != b' ');
         }
         Some(())
     }
@@ -122,8 +128,9 @@ pub(crate) enum Decimal {
 impl Decimal {
     /// NaN stands for a missing value, and `None` for text that is no number.
     pub(super) fn parse(self, field: &str) -> Option<f64> {
-        if let [digit @ b'0'..=b'9'] = field.as_bytes() {
-            return Some(f64::from(digit - b'0'));
+        // Calls and scores are short whole numbers.
+        if (1..=4).contains(&field.len()) && field.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Some(field.bytes().fold(0, |sum, digit| 10 * sum + u32::from(digit - b'0')).into());
         }
         // Among decimal commas, a point would separate thousands.
         if self == Self::Comma && field.contains('.') && !field.contains(['e', 'E']) {

@@ -76,8 +76,9 @@ fn delimiter(sample: &[&str]) -> u8 {
 }
 
 /// A spreadsheet quotes a comment that has a comma, but one quoted word is a name.
+#[inline]
 pub(super) fn is_comment(line: &str) -> bool {
-    match line.trim_start().as_bytes() {
+    match line.as_bytes().trim_ascii_start() {
         [b'"', b'#', rest @ ..] => rest.iter().take_while(|&&byte| byte != b'"').any(u8::is_ascii_whitespace),
         bytes => bytes.first() == Some(&b'#'),
     }

@@ -49,33 +49,39 @@ impl Lines {
     pub(super) fn next(&mut self) -> Result<Option<Cow<'_, str>>, String> {
         self.line.clear();
         (self.number, self.breaks) = (self.upcoming(), 0);
-        let mut quotes = Quotes::default();
+        let mut is_quoted = false;
         loop {
+            let is_new = self.text.buffer().is_empty();
             let buffer = self.text.fill_buf().map_err(damaged)?;
+            if is_new && memchr::memchr(0, buffer).is_some() {
+                return Err(NOT_TEXT.into());
+            }
             if std::mem::take(&mut self.after_carriage_return) && buffer.first() == Some(&b'\n') {
                 self.text.consume(1);
                 continue;
             }
-            let end = memchr::memchr3(b'\n', b'\r', 0, buffer);
-            let taken = end.unwrap_or(buffer.len());
+            let taken = memchr::memchr3(b'\n', b'\r', b'"', buffer).unwrap_or(buffer.len());
             if self.line.len() + taken > MAX_LINE_BYTES {
                 return Err(format!("the line is longer than the limit of {MAX_LINE_BYTES} bytes"));
             }
             self.line.extend_from_slice(&buffer[..taken]);
-            match end {
-                Some(end) if buffer[end] == 0 => return Err(NOT_TEXT.into()),
-                Some(end) => {
-                    self.after_carriage_return = buffer[end] == b'\r';
-                    self.text.consume(end + 1);
-                    if !quotes.are_open(&self.line) {
-                        break;
-                    }
+            let stop = buffer.get(taken).copied();
+            self.text.consume(taken + usize::from(stop.is_some()));
+            self.after_carriage_return = stop == Some(b'\r');
+            match stop {
+                Some(b'"') => {
+                    is_quoted = !is_quoted && matches!(self.line.last(), None | Some(b',' | b';' | b'"'));
+                    self.line.push(b'"');
+                }
+                // In a comment, and between tabs, which need no quoting, a stray quote opens nothing.
+                Some(_) if is_quoted && (self.breaks > 0 || self.line[0] != b'#' && !self.line.contains(&b'\t')) => {
                     self.line.push(b' ');
                     self.breaks += 1;
                 }
-                None if taken > 0 => self.text.consume(taken),
+                Some(_) => break,
+                None if taken > 0 => {}
                 None if self.line.is_empty() => return Ok(None),
-                None if self.breaks > 0 && quotes.are_open(&self.line) => return Err(OPEN_QUOTE.into()),
+                None if is_quoted && self.breaks > 0 => return Err(OPEN_QUOTE.into()),
                 None => {
                     self.unterminated = Some(self.number);
                     break;
@@ -87,24 +93,5 @@ impl Lines {
             return Ok(None);
         }
         Ok(Some(str::from_utf8(&self.line).map_or_else(|_| String::from_utf8_lossy(&self.line), Cow::Borrowed)))
-    }
-}
-
-/// Follows the quotes of a line as it grows.
-#[derive(Default)]
-struct Quotes {
-    seen: usize,
-    is_open: bool,
-}
-
-impl Quotes {
-    /// Whether `line` ends within a quoted field. Between tabs, which need no quoting, a stray quote opens nothing.
-    #[inline]
-    fn are_open(&mut self, line: &[u8]) -> bool {
-        for at in memchr::memchr_iter(b'"', &line[self.seen..]).map(|at| at + self.seen) {
-            self.is_open = !self.is_open && matches!(line[..at].last(), None | Some(b',' | b';' | b'"'));
-        }
-        let is_first = std::mem::replace(&mut self.seen, line.len()) == 0;
-        self.is_open && !(is_first && (line.starts_with(b"#") || line.contains(&b'\t')))
     }
 }
