@@ -8,11 +8,12 @@
 }
 \usage{
 correlate(profiles, ..., threads = NULL)
-thin(network, neighbours)
+thin(network, neighbours, ...)
 }
 \arguments{
   \item{profiles}{A matrix with a named row for each gene, or a data frame with a column \code{gene}.}
-  \item{...}{Options, by name: \code{min_correlation} (0.7), \code{absolute} and \code{neighbours}.}
+  \item{...}{Options, by name: \code{min_correlation} (0.7), \code{absolute} and \code{neighbours}; and
+    those of \link{perturbine-tables}, which \code{thin} takes too.}
   \item{threads}{How many threads to use; by default, one for each core.}
   \item{network}{A network in any form that \code{\link{prioritise}} takes.}
   \item{neighbours}{How many edges each gene keeps.}

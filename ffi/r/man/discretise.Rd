@@ -8,7 +8,7 @@
 \usage{discretise(expression, ...)}
 \arguments{
   \item{expression}{A matrix or data frame of log expression, with columns named as for \code{\link{nem}}.}
-  \item{...}{Options, by name:
+  \item{...}{Options, by name: those of \link{perturbine-tables}, and
     \describe{
       \item{\code{positive_control}}{The name of the columns that were stimulated but not perturbed.}
       \item{\code{negative_control}}{The name of the columns that were neither.}

@@ -2,10 +2,11 @@
 \alias{hierarchy}
 \title{Closure, Groups, Reduction and Levels of a Graph}
 \description{Runs the graph algorithms on any directed graph, cycles included.}
-\usage{hierarchy(graph)}
+\usage{hierarchy(graph, ...)}
 \arguments{
-  \item{graph}{A data frame whose first two columns are upstream and downstream genes; a named matrix whose rows are
+  \item{graph}{A data frame with columns of upstream and downstream genes; a named matrix whose rows are
     upstream of its columns; a directed \pkg{igraph} graph; or a result of \code{\link{nem}}.}
+  \item{...}{Options that say how columns get their roles: see \link{perturbine-tables}.}
 }
 \value{
   A list of data frames that prints, plots and converts as a result of \code{\link{nem}} does:

@@ -9,9 +9,9 @@
 }
 \usage{
 prioritise(networks, labels, phenotypes = NULL, ..., positive = NULL,
-           exclude = NULL, seed = NULL, threads = NULL)
+           columns = NULL, exclude = NULL, seed = NULL, threads = NULL)
 evaluate(networks, labels, phenotypes = NULL, ..., positive = NULL,
-         exclude = NULL, seed = NULL, threads = NULL)
+         columns = NULL, exclude = NULL, seed = NULL, threads = NULL)
 }
 \arguments{
   \item{networks}{A named list of networks, or one. Each is a data frame with two columns of genes and an optional
@@ -20,8 +20,9 @@ evaluate(networks, labels, phenotypes = NULL, ..., positive = NULL,
     columns \code{gene} and \code{label}. \code{NA} is unlabelled.}
   \item{phenotypes}{A named vector, a matrix with row names, or a data frame with a column \code{gene}. \code{NA} is
     missing, and keeps its gene.}
-  \item{...}{Options, by name. See below.}
-  \item{positive}{The level of \code{labels} that marks the hits. A factor needs it.}
+  \item{...}{Options, by name. See below, and \link{perturbine-tables}.}
+  \item{positive}{The level of \code{labels} that marks the hits, where that is none of the usual words.}
+  \item{columns}{The phenotypes to take. By default the effect sizes of a table of tests, or else all measurements.}
   \item{exclude}{Genes to leave out of every input, such as control guides.}
   \item{seed}{The seed of every random choice. By default it is drawn from R's generator, so \code{\link{set.seed}}
     makes results repeat. The command line's default is 1.}

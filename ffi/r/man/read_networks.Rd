@@ -4,14 +4,14 @@
 \alias{read_phenotypes}
 \title{Read Files as They Were Downloaded or Saved}
 \description{
-  The command line's readers. They take tabs, commas, semicolons or spaces, gzip, UTF-8 and UTF-16, and keep every gene
-  name as it is. \code{\link{nem}} takes the path of its file directly.
+  The command line's readers. They take tabs, commas, semicolons or spaces, xlsx and compressed files, and keep every
+  gene name as it is. \code{\link{nem}} takes the path of its file directly.
 }
 \usage{
 read_networks(path, min_score = NULL, protein_info = NULL, taxon = NULL,
-              systematic_names = NULL)
-read_labels(path, gene_set = NULL)
-read_phenotypes(path, columns = NULL)
+              systematic_names = NULL, ...)
+read_labels(path, gene_set = NULL, ...)
+read_phenotypes(path, columns = NULL, ...)
 }
 \arguments{
   \item{path}{For networks: an edge list, SIF, STRING's links or BioGRID's tab3. For labels: a table of genes and
@@ -20,8 +20,9 @@ read_phenotypes(path, columns = NULL)
   \item{protein_info}{STRING: the path of its \code{protein.info} file, for gene names in place of identifiers.}
   \item{taxon}{BioGRID: the NCBI taxon to keep. A file with several needs it.}
   \item{systematic_names}{BioGRID: take systematic names, such as yeast ORFs, in place of symbols.}
-  \item{gene_set}{GMT: the set whose genes are the known hits.}
-  \item{columns}{The columns to take. By default MAGeCK's and BAGEL's effect sizes, or else all.}
+  \item{gene_set}{In a file of several sets, the one whose genes are the known hits.}
+  \item{columns}{The columns to take. By default the effect sizes of a table of tests, or else all measurements.}
+  \item{...}{Options that say how columns get their roles: see \link{perturbine-tables}.}
 }
 \value{
   What \code{\link{prioritise}} takes. \code{read_networks} returns a named list of data frames, with one for each

@@ -1,6 +1,6 @@
 //! Which perturbation each experiment belongs to.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use perturbine_runtime::Job;
 
@@ -11,8 +11,8 @@ use crate::Error;
 
 /// What stands for no perturbation in a pair such as `rel+ctrl`.
 const CONTROLS: [&str; 2] = ["ctrl", "control"];
-/// What may come before a replicate's number, the longest first.
-const MARKS: [&str; 8] = ["replicate", "sgrna", "guide", "rep", "sg", "si", "sh", "r"];
+/// What may come before a replicate's number.
+const MARKS: [&str; 12] = ["rep", "replicate", "r", "exp", "batch", "clone", "guide", "sgrna", "sg", "g", "si", "sh"];
 
 /// For each of a `table`'s experiments its perturbation, or `None` if the sample sheet omits it.
 pub(super) fn perturbations(job: Job, table: &Source, names: &[String]) -> Result<Vec<Option<String>>, Error> {
@@ -21,12 +21,12 @@ pub(super) fn perturbations(job: Job, table: &Source, names: &[String]) -> Resul
         let chosen = TableOptions { perturbation_column: options.perturbation_column.clone(), ..Default::default() };
         return from_sheet(job, table.reader.with(chosen).file(path), names);
     }
-    let stems = names.iter().map(|name| stem(name, names)).collect_vec();
+    let (all, are_dotted) = (names.iter().map(String::as_str).collect(), names.iter().all(|name| name.contains('.')));
+    let stems = names.iter().map(|name| stem(name, &all, are_dotted)).collect_vec();
     let mut first = HashMap::default();
-    let twins = names.iter().zip(&stems).map(|(name, stem)| (*first.entry(stem).or_insert(name), name));
+    let mut twins = names.iter().zip(&stems).map(|(name, stem)| (*first.entry(stem).or_insert(name), name));
     // Where all have one stem, as in `gene_1` and `gene_2`, the numbers tell the perturbations apart.
-    let twins = twins.filter(|(a, b)| a != b && !stems.iter().all_equal()).collect_vec();
-    match (options.replicates, twins.first()) {
+    match (options.replicates, twins.find(|(a, b)| a != b).filter(|_| !stems.iter().all_equal())) {
         (Some(Replicates::Merge), _) => Ok(stems.into_iter().map(|stem| Some(stem.into())).collect()),
         (None, Some((a, b))) => Err(table.error(
             None,
@@ -39,8 +39,9 @@ pub(super) fn perturbations(job: Job, table: &Source, names: &[String]) -> Resul
     }
 }
 
-/// A name without the mark of a replicate or a guide. `unc-5`, `NKX2-1` and `Nkx2.2` are genes, and stay whole.
-fn stem<'a>(name: &'a str, all: &[String]) -> &'a str {
+/// A name without the mark of a replicate or a guide. `unc-5`, `NKX2-1` and `Nkx2.2` are genes, and stay whole,
+/// unless the plain name is among `all` too, or all names `are_dotted`.
+fn stem<'a>(name: &'a str, all: &HashSet<&str>, are_dotted: bool) -> &'a str {
     let is_control = |part: &str| CONTROLS.iter().any(|control| control.eq_ignore_ascii_case(part));
     match name.split_once('+') {
         Some((gene, other)) | Some((other, gene)) if is_control(other) => return gene,
@@ -48,15 +49,19 @@ fn stem<'a>(name: &'a str, all: &[String]) -> &'a str {
     }
     let unnumbered = name.trim_end_matches(|c: char| c.is_ascii_digit());
     if unnumbered.len() == name.len() {
-        return name;
+        let is_letter = |mark: &str| mark.to_lowercase().trim_start_matches("rep").len() == 1;
+        return name
+            .rsplit_once('_')
+            .filter(|(stem, mark)| !stem.is_empty() && is_letter(mark))
+            .map_or(name, |it| it.0);
     }
     let bare = unnumbered.trim_end_matches(['_', '.', '-', ' ', '#']);
     let (before, word) = bare.rsplit_once(['_', '.', '-', ' ']).unwrap_or_default();
     let stem = match &unnumbered[bare.len()..] {
         _ if MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(word)) => before,
         "" => name,
-        "-" if !is_guide(bare) && !all.iter().any(|other| other == bare) => name,
-        "." if bare.ends_with(|c: char| c.is_ascii_digit()) && !is_numbered_copy(name, bare, all) => name,
+        "-" if !is_guide(bare) && !all.contains(bare) => name,
+        "." if bare.ends_with(|c: char| c.is_ascii_digit()) && !are_dotted && !all.contains(bare) => name,
         _ if is_guide(bare) => &bare[2..],
         _ => bare,
     };
@@ -71,14 +76,10 @@ fn is_guide(name: &str) -> bool {
         .any(|gene| gene.starts_with(char::is_uppercase))
 }
 
-/// Whether `STAT1.2` is a replicate, and no gene like `Nkx2.2`: the plain name is there too, or all names are numbered.
-fn is_numbered_copy(name: &str, bare: &str, all: &[String]) -> bool {
-    all.iter().any(|other| other == bare) || name.len() == bare.len() + 2 && all.iter().all(|other| other.contains('.'))
-}
-
 fn from_sheet(job: Job, sheet: Source, names: &[String]) -> Result<Vec<Option<String>>, Error> {
     let mut table = Table::open_with_header(sheet)?;
-    let is_naming = |&column: &usize| table.texts(column).iter().any(|&text| names.iter().any(|name| name == text));
+    let all: HashSet<&str> = names.iter().map(String::as_str).collect();
+    let is_naming = |&column: &usize| table.texts(column).iter().any(|text| all.contains(text));
     let sample = (0..table.columns.all.len()).find(is_naming).unwrap_or(0);
     let perturbation = table.choose(|columns| {
         columns.expect(&[Role::Perturbation])?;

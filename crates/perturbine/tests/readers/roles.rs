@@ -158,6 +158,7 @@ fn replicates_and_turned_matrices_are_read_or_refused_by_name() {
         "rel,rel.1",
         "rel...2,rel...3",
         "rel_1,rel_2",
+        "rel_A,rel_B",
         "rel_rep1,rel_rep2",
         "rel R1,rel R2",
         "rel_sg1,rel_sg2",
