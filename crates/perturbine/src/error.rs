@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{linalg, nem, netprior};
+use crate::{contrast, linalg, nem, netprior};
 
 /// Why an analysis failed.
 #[derive(Debug, thiserror::Error)]
@@ -18,6 +18,9 @@ pub enum Error {
         /// What is wrong.
         cause: String,
     },
+    /// From counts.
+    #[error(transparent)]
+    Contrast(#[from] contrast::Error),
     /// From ranking.
     #[error(transparent)]
     Netprior(#[from] netprior::Error),
@@ -39,6 +42,7 @@ impl Error {
         matches!(
             self,
             Self::Runtime(Cancelled)
+                | Self::Contrast(contrast::Error::Runtime(Cancelled))
                 | Self::Nem(nem::Error::Runtime(Cancelled))
                 | Self::Linalg(linalg::Error::Runtime(Cancelled))
                 | Self::Netprior(netprior::Error::Runtime(Cancelled))

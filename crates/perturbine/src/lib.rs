@@ -2,6 +2,8 @@
 //!
 //! - [`prioritise`] ranks hit genes from networks, known genes and phenotypes. Its types are in [`netprior`].
 //! - [`nem()`] orders perturbed genes into a hierarchy from their nested effects. Its types are in [`mod@nem`].
+//! - [`contrast()`] tests perturbed cells against their controls, and [`nem_of_counts`] goes on to their hierarchy. Its
+//!   types are in [`mod@contrast`].
 //! - [`Report`] turns any result into the tables that the command line writes, and that C and R return.
 //! - `io`, a default feature, reads input files and writes reports.
 //!
@@ -22,20 +24,23 @@
 //! # Ok::<(), perturbine::Error>(())
 //! ```
 
+mod counts;
 mod error;
 #[cfg(feature = "io")]
 pub mod io;
 mod picture;
 pub mod report;
 
+pub use counts::{CellDesign, effects_of, nem_of_counts, simulate_cells};
 pub use error::Error;
+pub use perturbine_contrast::contrast;
 pub use perturbine_nem::{discretise, nem, score};
 pub use perturbine_netprior::{evaluate, prioritise};
 pub use perturbine_runtime::{BadOption, BadSize, Progress, Runtime};
 pub use report::Report;
 pub use {faer, sprs};
 #[doc(inline)]
-pub use {perturbine_nem as nem, perturbine_netprior as netprior};
+pub use {perturbine_contrast as contrast, perturbine_nem as nem, perturbine_netprior as netprior};
 
 /// Directed graphs and quasi-orders, their hierarchies, and pictures of those.
 pub mod graph {
@@ -57,4 +62,5 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/ranking.md")]
 #[doc = include_str!("../../../docs/hierarchies.md")]
+#[doc = include_str!("../../../docs/counts.md")]
 struct Manual;

@@ -93,7 +93,17 @@ impl<'a> Runtime<'a> {
                 }
             })
         };
-        let pool = ThreadPoolBuilder::new().num_threads(threads).build_scoped(ThreadBuilder::run, watch);
+        // A scope alone waits for the threads' work, and not for their end.
+        let pool = std::thread::scope(|scope| {
+            let mut workers = Vec::new();
+            let spawn = |worker: ThreadBuilder| {
+                std::thread::Builder::new().spawn_scoped(scope, || worker.run()).map(|handle| workers.push(handle))
+            };
+            let pool =
+                ThreadPoolBuilder::new().num_threads(threads).spawn_handler(spawn).build().map(|pool| watch(&pool));
+            workers.into_iter().for_each(|worker| _ = worker.join());
+            pool
+        });
         pool.map_err(|error| Error::Threads { threads, cause: error.to_string() })?;
         job.check()
     }

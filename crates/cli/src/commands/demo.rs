@@ -14,8 +14,8 @@ const STEPS: [&str; 4] = [
     "simulate screen --out @/screen",
     "prioritise --network @/screen/informative1.tsv --network @/screen/informative2.tsv --network @/screen/noise1.tsv \
      --labels @/screen/labels.tsv --phenotypes @/screen/phenotypes.tsv --out @/ranking",
-    "simulate hierarchy --genes 10 --effects 150 --replicates 2 --beta 0.2 --acyclic --out @/perturbations",
-    "nem --effects @/perturbations/effects.tsv --bootstrap 100 --out @/hierarchy",
+    "simulate cells --out @/cells",
+    "nem --counts @/cells --samples @/cells/cells.tsv --control control --batch-column batch --out @/hierarchy",
 ];
 
 #[derive(Args)]

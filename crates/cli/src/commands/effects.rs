@@ -14,7 +14,7 @@ use super::choice;
 pub(super) struct Experiments {
     /// A column of effects, then one column for each experiment, named by its perturbed gene; or a long table of
     /// perturbation, gene, log fold change and p-value; or one such table for each perturbation, named by it
-    #[arg(long, value_name = "FILE", num_args = 1.., required = true)]
+    #[arg(long, value_name = "FILE", num_args = 1.., group = "input")]
     effects: Vec<PathBuf>,
     /// What a matrix holds, or what a long table is turned into; auto is binary for a matrix, and signed for a long table
     #[arg(long, default_value_t, value_parser = choice::<Data>())]

@@ -10,6 +10,8 @@ macro_rules! options {
     ($type:ty, $($rest:tt)+) => { options!(= <$type>::default(), $($rest)+) };
 }
 
+mod contrast;
+mod counts;
 mod demo;
 mod discretise;
 mod effects;
@@ -44,6 +46,8 @@ pub(crate) enum Command {
     Evaluate(evaluate::Arguments),
     /// Build a network from expression profiles, or thin one to nearest neighbours
     Network(network::Arguments),
+    /// Test perturbed cells or samples against their controls, from counts
+    Contrast(contrast::Arguments),
     /// Order perturbed genes into a hierarchy from their nested effects
     Nem(nem::Arguments),
     /// Score and compare hierarchies of your own
@@ -64,6 +68,7 @@ impl Command {
             Self::Prioritise(arguments) => arguments.run(console, runtime),
             Self::Evaluate(arguments) => arguments.run(console, runtime),
             Self::Network(arguments) => arguments.run(console, runtime),
+            Self::Contrast(arguments) => arguments.run(console, runtime),
             Self::Nem(arguments) => arguments.run(console, runtime),
             Self::Score(arguments) => arguments.run(console, runtime),
             Self::Hierarchy(arguments) => arguments.run(console, runtime),

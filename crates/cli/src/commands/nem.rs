@@ -2,27 +2,32 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use perturbine::nem::{Method, Options};
 use perturbine::{Error, Report, Runtime, io};
 
 use super::choice;
+use super::counts::Counting;
 use super::effects::Experiments;
 use super::run::Run;
 use super::tables::Tables;
 use crate::console::Console;
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("input").required(true))]
 pub(crate) struct Arguments {
     #[command(flatten)]
     experiments: Experiments,
+    /// In place of effects, raw counts, as `contrast` takes them
+    #[arg(long, value_name = "PATH", group = "input", conflicts_with = "data")]
+    counts: Option<PathBuf>,
     /// The folder for the results
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// How the graph is found
     #[arg(long, default_value_t, value_parser = choice::<Method>())]
     method: Method,
-    /// Resample the effects this many times, and report each pair's support
+    /// Resample the effects, or the cells of counts, this many times, and report each pair's support
     #[arg(long, value_name = "N", default_value_t = Options::default().bootstrap)]
     bootstrap: usize,
     /// Fit again over a grid of alpha and beta
@@ -41,6 +46,8 @@ pub(crate) struct Arguments {
     #[arg(long)]
     no_pictures: bool,
     #[command(flatten)]
+    counting: Counting,
+    #[command(flatten)]
     tables: Tables,
 }
 
@@ -52,13 +59,22 @@ impl Arguments {
         if let Some(path) = &self.prior {
             options.prior = io::read_prior(run.reader.file(path), runtime)?;
         }
-        let mut reading = self.experiments.reading();
-        reading.method = Some(self.method);
-        let effects = self.experiments.read(&run.reader, &reading, runtime)?;
-        run.tell_columns();
-        let inference = perturbine::nem(&effects, &options, runtime)?;
         let report = if self.no_pictures { Report::tables_of_inference } else { Report::of_inference };
-        let report = report(&inference, runtime).state("reading", reading);
+        let (report, inference) = if let Some(path) = &self.counts {
+            let (experiment, testing) = (self.counting.read(path, &run.reader, runtime)?, self.counting.testing());
+            run.tell_columns();
+            let (contrast, inference) = perturbine::nem_of_counts(&experiment, (&testing, &options), runtime)?;
+            console.note(contrast.account.to_string());
+            let report = report(&inference, runtime).with_contrast(&contrast).state("testing", testing);
+            (report.state("reading", self.counting.reading()), inference)
+        } else {
+            let mut reading = self.experiments.reading();
+            reading.method = Some(self.method);
+            let effects = self.experiments.read(&run.reader, &reading, runtime)?;
+            run.tell_columns();
+            let inference = perturbine::nem(&effects, &options, runtime)?;
+            (report(&inference, runtime).state("reading", reading), inference)
+        };
         run.deliver(report, &[("modules", 5), ("hierarchy", 5)], runtime)?;
         let (relations, genes, groups) =
             (inference.graph.edge_count(), inference.genes.len(), inference.hierarchy.groups.len());

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use itertools::Itertools;
 use perturbine::{Error, Report, Runtime, io};
 
@@ -12,6 +12,7 @@ use super::tables::Tables;
 use crate::console::Console;
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("input").required(true))]
 pub(crate) struct Arguments {
     #[command(flatten)]
     experiments: Experiments,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use perturbine::{Error, Report, Runtime, nem, netprior};
+use perturbine::{CellDesign, Error, Report, Runtime, nem, netprior};
 
 use super::choice;
 use super::run::Run;
@@ -15,6 +15,27 @@ pub(crate) enum Arguments {
     Screen(Screen),
     /// Effects for `nem`, with the true relations
     Hierarchy(Hierarchy),
+    /// Counts of perturbed cells for `contrast` and `nem`, with the true relations
+    Cells(Cells),
+}
+
+#[derive(Args)]
+pub(crate) struct Cells {
+    /// The number of perturbed genes
+    #[arg(long, default_value_t = CellDesign::default().genes)]
+    genes: usize,
+    /// The number of measured genes, of which a quarter respond
+    #[arg(long, default_value_t = CellDesign::default().effects)]
+    effects: usize,
+    /// The cells of each perturbation; the controls are four times as many
+    #[arg(long, default_value_t = CellDesign::default().cells)]
+    cells: usize,
+    /// The share of the possible relations that the closed graph has
+    #[arg(long, default_value_t = CellDesign::default().density)]
+    density: f64,
+    /// The folder for the files
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
 }
 
 #[derive(Args)]
@@ -78,6 +99,7 @@ impl Arguments {
         let (command, out) = match self {
             Self::Screen(screen) => ("simulate screen", &screen.out),
             Self::Hierarchy(hierarchy) => ("simulate hierarchy", &hierarchy.out),
+            Self::Cells(cells) => ("simulate cells", &cells.out),
         };
         let run = Run::start(command, out, Default::default(), console)?;
         let report = match self {
@@ -90,6 +112,10 @@ impl Arguments {
                 let design =
                     options!(nem::Design, hierarchy; data, genes, effects, replicates, alpha, beta, density, acyclic);
                 Report::of_simulated_hierarchy(&nem::simulate(&design, runtime)?, runtime)
+            }
+            Self::Cells(cells) => {
+                let design = options!(CellDesign, cells; genes, effects, cells, density);
+                Report::of_simulated_cells(&perturbine::simulate_cells(&design, runtime)?, &design, runtime)?
             }
         };
         run.deliver(report, &[], runtime)

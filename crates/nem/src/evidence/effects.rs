@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use perturbine_runtime::BadSize;
+use perturbine_runtime::{BadOption, BadSize};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
@@ -94,6 +94,8 @@ pub struct Effects {
     pub(crate) cells: Cells,
     /// Empty for signed data.
     pub(crate) calls: Calls,
+    /// By gene, or empty if it is not known.
+    pub(crate) shared_noise: Vec<f32>,
 }
 
 impl Effects {
@@ -105,6 +107,19 @@ impl Effects {
         let mut builder = EffectsBuilder::new(data, matrix.columns())?;
         matrix.rows().try_for_each(|(effect, values)| builder.push(effect, values))?;
         builder.finish()
+    }
+
+    /// Says, for each gene of signed data, what share of its noise is that of controls which all genes have in common.
+    /// Otherwise that is estimated.
+    ///
+    /// # Errors
+    /// If there is not one share from 0 to 1 for each gene.
+    pub fn with_shared_noise(self, shares: Vec<f32>) -> Result<Self, Error> {
+        BadSize::unless_count("shares of noise", shares.len(), self.genes.len())?;
+        shares
+            .iter()
+            .try_for_each(|it| BadOption::unless((0.0..=1.0).contains(it), "a share of noise", it, "from 0 to 1"))?;
+        Ok(Self { shared_noise: shares, ..self })
     }
 
     /// The perturbed genes. Graphs number their nodes in this order.
@@ -192,6 +207,7 @@ impl Effects {
             effects: pick(&self.effects, 1, rows),
             cells,
             calls: self.calls.select(rows),
+            shared_noise: self.shared_noise.clone(),
             ..*self
         }
     }
@@ -212,6 +228,7 @@ impl Effects {
             effects: self.effects.clone(),
             cells,
             calls: Calls::default(),
+            shared_noise: Vec::new(),
             ..*self
         }
     }
@@ -264,7 +281,16 @@ impl EffectsBuilder {
             gene_of,
             p_values: vec![Vec::new(); if data == Data::PValues { columns.len() } else { 0 }],
             scatters: Vec::new(),
-            so_far: Effects { genes, effects: Vec::new(), data, experiments: columns.len(), missing: 0, cells, calls },
+            so_far: Effects {
+                genes,
+                effects: Vec::new(),
+                data,
+                experiments: columns.len(),
+                missing: 0,
+                cells,
+                calls,
+                shared_noise: Vec::new(),
+            },
         })
     }
 

@@ -5,6 +5,7 @@
 //! possible. Its errors name the table, the line and the cause.
 
 mod columns;
+mod counts;
 mod differential;
 mod edges;
 mod effects;
@@ -22,6 +23,7 @@ mod table;
 mod tsv;
 
 pub use columns::{ColumnAccount, Replicates, TableOptions};
+pub use counts::{CountInputs, CountOptions, CountSource};
 pub use effects::{read_effect_files, read_effects, read_measurements};
 pub use labels::{read_genes, read_labels};
 pub use networks::read_networks;

@@ -1,5 +1,6 @@
 //! Results as named tables. The command line writes these to files, and C and R return them, so all agree.
 
+mod contrast;
 mod graph;
 mod hierarchy;
 mod inputs;

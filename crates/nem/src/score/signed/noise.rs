@@ -25,7 +25,11 @@ pub(super) fn standardise(job: Job, effects: &Effects) -> Result<(Vec<usize>, Ve
     if effects.data() == Data::LogFoldChanges {
         responses = even_out_rows(responses);
     }
-    Ok((genes, remove_shared_noise(job, responses)?))
+    let loadings = match &effects.shared_noise[..] {
+        [] => estimate_loadings(job, &responses)?,
+        shares => Some(genes.iter().map(|&gene| shares[gene].clamp(1e-4, MOST_SHARED).sqrt()).collect()),
+    };
+    Ok((genes, loadings.iter().fold(responses, |responses, loadings| remove_shared_noise(responses, loadings))))
 }
 
 /// A gene's own transcript is no effect. Where most values are exactly 0, only the significant ones were kept, and a 0
@@ -89,11 +93,9 @@ fn even_out_rows(mut responses: Vec<Response>) -> Vec<Response> {
 }
 
 /// Columns that were set against the same controls share those controls' noise d: a core is l·d + √(1 − l²)·ε. The
-/// correlation l·l′ is what nearly all pairs have, so it shows in the lower quartile of a column's correlations. Taking
-/// out just under the best estimate of d leaves the cores uncorrelated.
-fn remove_shared_noise(job: Job, responses: Vec<Response>) -> Result<Vec<Response>, Error> {
-    let (count, rows) = (responses.len(), responses[0].values.len());
-    let correlations = core_correlations(job, &responses)?;
+/// correlation l·l′ is what nearly all pairs have, so it shows in the lower quartile of a column's correlations.
+fn estimate_loadings(job: Job, responses: &[Response]) -> Result<Option<Vec<f32>>, Error> {
+    let (count, correlations) = (responses.len(), core_correlations(job, responses)?);
     let signs = leading_eigenvector(&correlations).1.into_iter().map(f32::signum).collect_vec();
     let quartile = |a: usize| {
         let mut others =
@@ -102,20 +104,22 @@ fn remove_shared_noise(job: Job, responses: Vec<Response>) -> Result<Vec<Respons
     };
     let quartiles: Vec<_> = (0..count).into_par_iter().map(quartile).collect();
     let typical = (quartiles.iter().sum::<f32>() / count as f32).sqrt();
-    if typical * typical < LEAST_SHARED {
-        return Ok(responses);
-    }
-    let loadings =
-        quartiles.iter().zip(signs).map(|(q, sign)| sign * (q / typical).min(MOST_SHARED.sqrt())).collect_vec();
+    let loadings = quartiles.iter().zip(signs).map(|(q, sign)| sign * (q / typical).min(MOST_SHARED.sqrt()));
+    Ok((typical * typical >= LEAST_SHARED).then(|| loadings.collect()))
+}
+
+/// Taking out just under the best estimate of d leaves the cores uncorrelated.
+fn remove_shared_noise(responses: Vec<Response>, loadings: &[f32]) -> Vec<Response> {
+    let rows = responses[0].values.len();
     // A column that responds strongly has a response in its core too, so it says less of the controls.
     let weight = |(l, response): (&f32, &Response)| l / (1.0 - l * l + 3.0 * response.energy() as f32 / rows as f32);
     let weights = loadings.iter().zip(&responses).map(weight).collect_vec();
-    let precision: f32 = weights.iter().zip(&loadings).map(|(weight, loading)| weight * loading).sum();
+    let precision: f32 = weights.iter().zip(loadings).map(|(weight, loading)| weight * loading).sum();
     let (factor, mut shared) = ((1.0 - (1.0 + precision).sqrt().recip()) / precision, vec![0.0; rows]);
     for (response, weight) in responses.iter().zip(weights) {
         shared.iter_mut().zip(&response.core).for_each(|(sum, core)| *sum += factor * weight * core);
     }
-    Ok(adjust(responses, |column, row, value| value - loadings[column] * shared[row]))
+    adjust(responses, |column, row, value| value - loadings[column] * shared[row])
 }
 
 /// Whatever a core has in common with another, once shared noise is gone, is response.

@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
 use itertools::Itertools;
 use strum::IntoStaticStr;
 
@@ -129,15 +128,20 @@ pub(crate) const HITS: [&str; 10] = ["true", "yes", "y", "t", "+", "hit", "posit
 pub(crate) const NON_HITS: [&str; 10] =
     ["false", "no", "n", "f", "-", "nonhit", "nohit", "negative", "neg", "nonessential"];
 
-/// Roles, each with the name's place among that role's.
-type Roles = Vec<(Role, usize)>;
+/// A name, a role that it has, and its place among that role's names.
+type Entry = (&'static str, Role, usize);
 
-static ROLES: LazyLock<HashMap<&str, Roles>> = LazyLock::new(|| {
+static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let entries = |&(role, names): &(Role, &'static str)| {
-        names.split_whitespace().enumerate().map(move |(place, name)| (name, (role, place)))
+        names.split_whitespace().enumerate().map(move |(place, name)| (name, role, place))
     };
-    NAMES.iter().flat_map(entries).into_group_map().into_iter().collect()
+    NAMES.iter().flat_map(entries).sorted_by_key(|entry| entry.0).collect()
 });
+
+fn entries(name: &str) -> Option<&'static [Entry]> {
+    let rest = &ENTRIES[ENTRIES.partition_point(|entry| entry.0 < name)..];
+    rest.chunk_by(|a, b| a.0 == b.0).next().filter(|found| found[0].0 == name)
+}
 
 /// No entry is longer.
 const LONGEST: usize = 24;
@@ -147,7 +151,7 @@ const LONGEST: usize = 24;
 pub(crate) struct Name {
     /// In lower case, with only its letters and digits. So `neg|lfc` matches R's `neg.lfc`.
     pub(crate) plain: String,
-    roles: &'static [(Role, usize)],
+    roles: &'static [Entry],
 }
 
 impl Name {
@@ -165,20 +169,19 @@ impl Name {
         let heads = starts.iter().chain([&plain.len()]).map(|&end| (&plain[..end], "", "*")).collect_vec();
         let tails = starts.iter().chain(&[0]).map(|&start| (&plain[start..], "*", ""));
         let matches = heads.into_iter().chain(tails).chain([(&plain[..], "", "")]).filter(|it| it.0.len() < LONGEST);
-        let matches = matches.filter_map(|(words, before, after)| {
-            Some((words.len(), ROLES.get([before, words, after].concat().as_str())?.as_slice()))
-        });
-        let whole = if plain.is_empty() { &[(Role::Key, 0)][..] } else { &[] };
+        let matches = matches
+            .filter_map(|(words, before, after)| Some((words.len(), entries(&[before, words, after].concat())?)));
+        let whole = if plain.is_empty() { &[("", Role::Key, 0)][..] } else { &[] };
         Self { roles: matches.max_by_key(|it| it.0).map_or(whole, |it| it.1), plain }
     }
 
     /// The name's place among those of `role`.
     pub(crate) fn place(&self, role: Role) -> Option<usize> {
-        self.roles.iter().find(|it| it.0 == role).map(|it| it.1)
+        self.roles.iter().find(|it| it.1 == role).map(|it| it.2)
     }
 
     pub(crate) fn is(&self, roles: &[Role]) -> bool {
-        self.roles.iter().any(|it| roles.contains(&it.0))
+        self.roles.iter().any(|it| roles.contains(&it.1))
     }
 
     pub(crate) fn is_known(&self) -> bool {

@@ -13,7 +13,7 @@ use crate::io::columns::listed;
 
 pub(super) const BUFFER_BYTES: usize = 1 << 16;
 
-pub(super) fn open(path: &Path, sheet: Option<&str>) -> Result<Box<dyn Read + Send>, Refusal> {
+pub(crate) fn unpacked(path: &Path, sheet: Option<&str>) -> Result<Box<dyn Read + Send>, Refusal> {
     let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
     if file.fill_buf()?.starts_with(b"PK\x03\x04") {
         let mut archive = ZipArchive::new(file).map_err(damaged)?;
@@ -45,7 +45,7 @@ pub(super) fn open(path: &Path, sheet: Option<&str>) -> Result<Box<dyn Read + Se
     })
 }
 
-pub(super) fn damaged(cause: impl std::fmt::Display) -> String {
+pub(crate) fn damaged(cause: impl std::fmt::Display) -> String {
     format!("the file is cut short or damaged ({cause})")
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Refusal;
-use super::bytes::{self, BUFFER_BYTES, damaged};
+use super::bytes::{BUFFER_BYTES, damaged, unpacked};
 use super::fields::OPEN_QUOTE;
 
 /// The longest line that a file may have.
@@ -33,7 +33,7 @@ pub(super) struct Lines {
 
 impl Lines {
     pub(super) fn open(path: &Path, sheet: Option<&str>) -> Result<Self, Refusal> {
-        let bytes = bytes::open(path, sheet)?;
+        let bytes = unpacked(path, sheet)?;
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         let text = BufReader::with_capacity(BUFFER_BYTES, Box::new(text) as _);
         Ok(Self { text, line: Vec::new(), after_carriage_return: false, number: 0, breaks: 0, unterminated: None })

@@ -15,6 +15,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use perturbine_runtime::Job;
 
+pub(super) use self::bytes::{damaged, unpacked};
 pub use self::frame::{Cells, Frame};
 pub use self::lines::MAX_LINE_BYTES;
 pub(super) use self::row::{Row, whole};
