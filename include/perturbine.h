@@ -123,6 +123,54 @@ typedef struct ptb_options ptb_options;
 // ".tsv". "summary" is summary.json as a list, and other files, such as "hierarchy.svg", are one text each.
 typedef struct ptb_result ptb_result;
 
+// One column of a ptb_table, of text or of numbers.
+typedef struct ptb_column {
+  // Its name. That of row names is empty.
+  const char *name;
+  // A text for each row, which is null if it is missing; or null for a column of numbers.
+  const char *const *text;
+  // A number for each row, if `text` is null.
+  const double *numbers;
+} ptb_column;
+
+// Named columns. They get their roles as a file's do, under the same options: gene_column, perturbation_column,
+// from_column, to_column, weight_column, label_column, set_column, prior_column, log_fold_change_column,
+// fold_change_column, z_score_column, standard_error_column, p_value_column, adjusted_p_value_column, transpose,
+// samples and replicates; and for files separator, header and sheet. "summary/columns" tells what was taken.
+typedef struct ptb_table {
+  // Its name in messages and results.
+  const char *name;
+  // The length of each column.
+  size_t rows;
+  // The number of columns.
+  size_t column_count;
+  // The columns.
+  const struct ptb_column *columns;
+} ptb_table;
+
+// Raw counts: a file, or a sparse matrix with a row for each gene and a compressed column for each cell. The matrix
+// is neither copied nor made dense.
+typedef struct ptb_counts {
+  // An h5ad, h5mu or Cell Ranger file, a Cell Ranger folder or a table; or null for the matrix below.
+  const char *path;
+  // The number of rows.
+  size_t gene_count;
+  // The number of columns.
+  size_t cell_count;
+  // Cell j has the entries from `starts[j]` up to `starts[j + 1] - 1`, so there are `cell_count + 1`.
+  const int32_t *starts;
+  // Each entry's row. They must rise within a cell.
+  const int32_t *rows;
+  // Each entry's count.
+  const double *values;
+  // The rows' names, or null.
+  const char *const *genes;
+  // The columns' names, or null.
+  const char *const *cells;
+  // A sample sheet, with a column that names the cells; or null, if the file or the option samples labels them.
+  const struct ptb_table *samples;
+} ptb_counts;
+
 // A column-major matrix: the value in row i and column j is `values[i + j * rows]`.
 typedef struct ptb_matrix {
   // The number of rows, which are genes or effects.
@@ -150,31 +198,6 @@ typedef struct ptb_differential {
   // How surely.
   const double *p_values;
 } ptb_differential;
-
-// One column of a ptb_table, of text or of numbers.
-typedef struct ptb_column {
-  // Its name. That of row names is empty.
-  const char *name;
-  // A text for each row, which is null if it is missing; or null for a column of numbers.
-  const char *const *text;
-  // A number for each row, if `text` is null.
-  const double *numbers;
-} ptb_column;
-
-// Named columns. They get their roles as a file's do, under the same options: gene_column, perturbation_column,
-// from_column, to_column, weight_column, label_column, set_column, prior_column, log_fold_change_column,
-// fold_change_column, z_score_column, standard_error_column, p_value_column, adjusted_p_value_column, transpose,
-// samples and replicates; and for files separator, header and sheet. "summary/columns" tells what was taken.
-typedef struct ptb_table {
-  // Its name in messages and results.
-  const char *name;
-  // The length of each column.
-  size_t rows;
-  // The number of columns.
-  size_t column_count;
-  // The columns.
-  const struct ptb_column *columns;
-} ptb_table;
 
 // A network, whose edges have no direction, or a graph, whose edges go from upstream to downstream.
 typedef struct ptb_edges {
@@ -230,6 +253,22 @@ extern "C" {
 
 // The library's version, such as "0.1.0". The text is static.
 const char *ptb_version(void);
+
+// Tests each perturbation against the controls, into "effects", "perturbations" and perhaps "guides".
+//
+// Options: control, bulk, batch_column, guide_column, depth_column, guides, layer, modality, and those of ptb_table.
+enum ptb_status ptb_contrast(const struct ptb_counts *counts,
+                             const struct ptb_options *options,
+                             struct ptb_result **out,
+                             struct ptb_error **error);
+
+// Infers the hierarchy of counts, into the parts of ptb_nem and "perturbations". A bootstrap draws cells.
+//
+// Options: those of ptb_contrast and of ptb_nem.
+enum ptb_status ptb_nem_of_counts(const struct ptb_counts *counts,
+                                  const struct ptb_options *options,
+                                  struct ptb_result **out,
+                                  struct ptb_error **error);
 
 // Takes a matrix with a row for each effect and a column for each experiment.
 //

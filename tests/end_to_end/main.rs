@@ -1,6 +1,7 @@
 //! Tests of the command line and of the library as a whole. Those on the shared data are ignored by default.
 
 mod commands;
+mod counts;
 mod faults;
 mod genes;
 mod harness;

@@ -10,7 +10,11 @@ use crate::harness::Folder;
 #[test]
 fn each_page_runs_from_top_to_bottom() {
     let programs = Path::new(env!("CARGO_BIN_EXE_perturbine")).with_file_name("");
-    for page in [include_str!("../../docs/ranking.md"), include_str!("../../docs/hierarchies.md")] {
+    for page in [
+        include_str!("../../docs/ranking.md"),
+        include_str!("../../docs/hierarchies.md"),
+        include_str!("../../docs/counts.md"),
+    ] {
         let script: String = page.split("```").filter_map(|block| block.strip_prefix("sh\n")).collect();
         let (folder, mut shell) = (Folder::new(), Command::new("sh"));
         let output = shell

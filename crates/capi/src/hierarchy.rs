@@ -13,8 +13,18 @@ use crate::pointers::{array, required};
 use crate::result::ptb_result;
 
 #[derive(Default, Serialize, Deserialize)]
-struct Drawing {
+pub(crate) struct Drawing {
     no_pictures: bool,
+}
+
+impl Drawing {
+    pub(crate) fn report(&self, inference: &nem::Inference, runtime: &Runtime) -> Report {
+        if self.no_pictures {
+            Report::tables_of_inference(inference, runtime)
+        } else {
+            Report::of_inference(inference, runtime)
+        }
+    }
 }
 
 /// Infers the hierarchy, into "relations", "groups", "hierarchy", "modules", "attachments", "hierarchy.svg" and more.
@@ -32,11 +42,10 @@ pub extern "C" fn ptb_nem(
         let mut settings = Settings::new(options);
         let mut options: nem::Options = settings.take()?;
         options.prior = settings.take_prior();
-        let (Drawing { no_pictures }, runtime) = (settings.take()?, settings.runtime()?);
+        let (drawing, runtime): (Drawing, _) = (settings.take()?, settings.runtime()?);
         let ptb_effects(effects, columns) = required(effects, "effects")?;
         let inference = perturbine::nem(effects, &options, &runtime)?;
-        let report = if no_pictures { Report::tables_of_inference } else { Report::of_inference };
-        Ok(report(&inference, &runtime).state("columns", columns).into())
+        Ok(drawing.report(&inference, &runtime).state("columns", columns).into())
     })
 }
 

@@ -7,6 +7,7 @@
 #![allow(non_camel_case_types, reason = "types have the names that C sees")]
 #![allow(clippy::missing_safety_doc, reason = "the header states the contract once")]
 
+mod counts;
 mod edges;
 mod effects;
 mod error;
@@ -22,6 +23,7 @@ mod table;
 
 use std::ffi::c_char;
 
+pub use counts::*;
 pub use edges::*;
 pub use effects::*;
 pub use error::*;

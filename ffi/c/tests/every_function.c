@@ -233,6 +233,33 @@ static void named_columns_get_their_roles(void) {
   ptb_effects_free(effects);
 }
 
+// Four bulk samples by 40 genes. The knock-down has eight times the first gene.
+static void counts_become_effects(void) {
+  int32_t starts[5] = {0, 40, 80, 120, 160}, rows[160];
+  double values[160];
+  for (int entry = 0; entry < 160; entry++) {
+    rows[entry] = entry % 40;
+    values[entry] = (100 + entry * entry % 13) * (entry == 80 || entry == 120 ? 8 : 1);
+  }
+  const ptb_column columns[] = {{"sample", (const char *[]){"0", "1", "2", "3"}, NULL},
+                                {"target", (const char *[]){"none", "none", "a", "a"}, NULL}};
+  ptb_counts counts = {NULL, 40, 4, starts, rows, values, NULL, NULL, &(ptb_table){"sheet", 4, 2, columns}};
+  ptb_result *result;
+  FAILS(ptb_contrast(&counts, NULL, &result, &error), PTB_BAD_INPUT, "a (2), none (2)");
+  ptb_options *options;
+  OK(ptb_options_new(&options, &error));
+  OK(ptb_options_set_text(options, "control", "none", &error));
+  OK(ptb_contrast(&counts, options, &result, &error));
+  EXPECT(fabs(get(result, "effects/log_fold_change")->numbers[0] - 3) < 0.2);
+  ptb_result_free(result);
+  OK(ptb_nem_of_counts(&counts, options, &result, &error));
+  EXPECT(get(result, "perturbations/effects")->numbers[0] == 1);
+  ptb_result_free(result);
+  rows[0] = -1;
+  FAILS(ptb_contrast(&counts, options, &result, &error), PTB_BAD_ARGUMENT, "the counts");
+  ptb_options_free(options);
+}
+
 static void expression_becomes_effects(void) {
   ptb_effects *effects;
   OK(ptb_effects_from_differential(&(ptb_differential){2, genes, genes + 2, changes, (double[]){0.01, 0.9}}, NULL,
@@ -311,6 +338,7 @@ int main(void) {
   a_hierarchy_is_inferred_and_scored();
   an_activator_and_its_repressor_oppose();
   named_columns_get_their_roles();
+  counts_become_effects();
   expression_becomes_effects();
   a_graph_with_a_cycle_is_reduced();
   the_laplacian_multiplies_and_solves();

@@ -1,12 +1,19 @@
 # Inferring, scoring and converting hierarchies.
 
 nem <- function(effects, ..., data = NULL, max_p_value = NULL, min_log_fold_change = NULL, significant_only = NULL,
-                prior = NULL, seed = NULL, threads = NULL) {
+                counts = NULL, samples = NULL, prior = NULL, seed = NULL, threads = NULL) {
+  if (missing(effects) == is.null(counts)) refuse("give either effects or counts")
   reading <- reading_settings(data, max_p_value, min_log_fold_change, significant_only, ...)
+  reading$samples <- sheet_path(samples)
   if (!is.null(prior)) prior <- list(prior = tidy(prior, "prior", "prior", table_settings(...)))
-  options <- c(controls_prior(effects), model_settings(..., seed = draw(seed), threads = threads), prior)
-  fit <- as_result(.Call(C_nem, as_effects(effects, reading), NULL, options), "hierarchy")
-  with_columns(fit, attr(prior$prior, "columns"))
+  options <- c(model_settings(..., seed = draw(seed), threads = threads), prior)
+  parts <- if (is.null(counts)) {
+    if (!is.null(sheet_table(samples))) refuse("beside effects, samples must be a path")
+    .Call(C_nem, as_effects(effects, reading), NULL, c(controls_prior(effects), options))
+  } else {
+    .Call(C_nem_of_counts, as_counts(counts), sheet_table(samples), c(reading, options))
+  }
+  with_columns(as_result(parts, "hierarchy"), attr(prior$prior, "columns"))
 }
 
 score <- function(effects, graphs, ..., data = NULL, max_p_value = NULL, min_log_fold_change = NULL,

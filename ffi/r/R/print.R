@@ -34,6 +34,10 @@ summary.perturbine <- function(object, ...) {
       ),
       tables = unclass(object)[intersect(c("hierarchy", "modules", "groups"), names(object))]
     ),
+    perturbine_contrast = list(
+      headline = sprintf("%d cells or samples used, %d of them controls", about$counts$used, about$counts$controls),
+      tables = unclass(object)["perturbations"]
+    ),
     perturbine_effects = list(
       headline = sprintf("%d of %d rows kept as effects%s", about$input$used, about$input$rows, rates(about)),
       tables = unclass(object)["effects"]

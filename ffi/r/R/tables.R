@@ -60,7 +60,7 @@ experiments <- function(x, what) {
 }
 
 as_effects <- function(effects, options) {
-  if (inherits(effects, "perturbine_effects")) {
+  if (inherits(effects, c("perturbine_effects", "perturbine_contrast"))) {
     effects <- effects$effects
     options <- c(list(replicates = "apart"), options)
   }

@@ -8,7 +8,8 @@
 }
 \usage{
 nem(effects, ..., data = NULL, max_p_value = NULL, min_log_fold_change = NULL,
-    significant_only = NULL, prior = NULL, seed = NULL, threads = NULL)
+    significant_only = NULL, counts = NULL, samples = NULL, prior = NULL,
+    seed = NULL, threads = NULL)
 score(effects, graphs, ..., data = NULL, max_p_value = NULL,
       min_log_fold_change = NULL, significant_only = NULL)
 }
@@ -17,13 +18,15 @@ score(effects, graphs, ..., data = NULL, max_p_value = NULL,
     replicates repeat a name. Or a long data frame with the columns \code{perturbation} and \code{gene} beside the log
     fold change and p-value of DESeq2, edgeR or limma. Or the path of a file with either, or the paths of one file for each
     perturbation, or a result of
-    \code{\link{discretise}}. \code{NA} is missing.}
+    \code{\link{contrast}} or \code{\link{discretise}}. \code{NA} is missing.}
   \item{...}{Options, by name. See below, and \link{perturbine-tables}.}
   \item{data}{What a matrix holds, or what a long table is turned into: \code{"z-scores"}, \code{"log-fold-changes"},
     \code{"binary"}, \code{"log-odds"} or \code{"p-values"}. By default a matrix is binary, and a long table signed.}
   \item{max_p_value, min_log_fold_change}{With \code{data = "binary"}, what makes a row an effect: 0.05 and 0.5 by default. An
     adjusted p-value is used if there is one.}
   \item{significant_only}{Whether a long table lists only its significant rows. By default its values tell.}
+  \item{counts, samples}{In place of \code{effects}, raw counts and their labels, with the options of
+    \code{\link{contrast}}. A bootstrap then draws cells.}
   \item{prior}{A data frame with the columns \code{upstream}, \code{downstream} and \code{prior}, which holds log odds,
     \code{"required"} or \code{"forbidden"}.}
   \item{seed}{The seed of every random choice. By default it is drawn from R's generator, so \code{\link{set.seed}}

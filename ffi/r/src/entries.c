@@ -91,6 +91,16 @@ ENTRY(nem) {
   return finish(it, ptb_nem(data, it->options, &it->result, &it->error));
 }
 
+ENTRY(contrast) {
+  const ptb_counts counts = to_counts(it->data, it->more);
+  return finish(it, ptb_contrast(&counts, it->options, &it->result, &it->error));
+}
+
+ENTRY(nem_of_counts) {
+  const ptb_counts counts = to_counts(it->data, it->more);
+  return finish(it, ptb_nem_of_counts(&counts, it->options, &it->result, &it->error));
+}
+
 ENTRY(score) {
   const ptb_effects *data = effects(it);
   ptb_edges *graphs = (ptb_edges *)R_alloc(XLENGTH(it->more), sizeof *graphs);
@@ -140,6 +150,8 @@ void R_init_perturbine(DllInfo *library) {
       REGISTER(simulate_screen),
       REGISTER(nem),
       REGISTER(score),
+      REGISTER(contrast),
+      REGISTER(nem_of_counts),
       REGISTER(tidy),
       REGISTER(discretise),
       REGISTER(simulate_hierarchy),

@@ -36,6 +36,7 @@ const char *to_text(SEXP text);
 const char *const *to_texts(SEXP texts);
 ptb_matrix to_matrix(SEXP matrix);
 ptb_table to_table(SEXP table);
+ptb_counts to_counts(SEXP counts, SEXP samples);
 ptb_edges to_edges(SEXP edges);
 SEXP from_value(const ptb_value *value);
 

@@ -61,6 +61,23 @@ ptb_table to_table(SEXP table) {
   return (ptb_table){to_text(field(table, "name")), rows, count, columns};
 }
 
+ptb_counts to_counts(SEXP counts, SEXP samples) {
+  ptb_table *sheet = Rf_isNull(samples) ? NULL : (ptb_table *)R_alloc(1, sizeof *sheet);
+  if (sheet) *sheet = to_table(samples);
+  SEXP path = field(counts, "path"), genes = field(counts, "genes"), cells = field(counts, "cells");
+  if (!Rf_isNull(path)) return (ptb_counts){.path = to_text(path), .samples = sheet};
+  return (ptb_counts){
+      .gene_count = XLENGTH(genes),
+      .cell_count = XLENGTH(cells),
+      .starts = INTEGER(field(counts, "starts")),
+      .rows = INTEGER(field(counts, "rows")),
+      .values = REAL(field(counts, "values")),
+      .genes = to_texts(genes),
+      .cells = to_texts(cells),
+      .samples = sheet,
+  };
+}
+
 ptb_edges to_edges(SEXP edges) {
   SEXP genes = field(edges, "genes"), from = field(edges, "from"), weights = field(edges, "weights");
   const bool is_indexed = !Rf_isNull(from);

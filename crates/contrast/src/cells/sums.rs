@@ -48,8 +48,8 @@ impl<'a> Sums<'a> {
         let slopes =
             rates.iter().zip(dispersions.iter().cycle()).map(|(rate, dispersion)| rate * dispersion).collect_vec();
         let (mut observed, mut of_controls) = (vec![0.0f32; design.units.len() * features], vec![0.0; rates.len()]);
-        // The controls' Σ w²(y − μ)², which zeros add to below.
-        let mut squares = vec![0.0; features];
+        // The controls' Σ w²(y − μ)², which zeros add to below, and the Σ w⁴(y − μ)⁴ of their counts.
+        let (mut squares, mut fourths) = (vec![0.0; features], vec![0.0; features]);
         job.begin("summing the cells", 0);
         experiment.counts.stream(job, &mut |entries| {
             entries.by_cells(|cell, rows, values| {
@@ -64,7 +64,9 @@ impl<'a> Sums<'a> {
                 weighted.clone().for_each(|(row, _, wy)| sums[row] += copies * wy);
                 for (row, y, wy) in weighted.take_while(|_| member.is_control).filter(|it| it.1 > 0.0) {
                     of_controls[batch + row] += f64::from(copies * wy);
-                    squares[row] += f64::from(copies * wy * wy * (1.0 - 2.0 * depth * rates[batch + row] / y));
+                    let residual = f64::from(wy * (1.0 - depth * rates[batch + row] / y));
+                    squares[row] += f64::from(copies * wy) * (2.0 * residual - f64::from(wy));
+                    fourths[row] += f64::from(copies) * residual.powi(4);
                 }
             });
         })?;
@@ -85,10 +87,13 @@ impl<'a> Sums<'a> {
             }
         }
         let (count, freedom) = (controls.len() as f64, (controls.len() - batches.len()).max(1) as f64);
-        let scale = |(squares, &total): (&f64, &f64)| {
-            moderated(squares / total.max(1e-9) * count / freedom, 1.0, total, freedom)
-        };
-        sums.scales = squares.iter().zip(&totals).map(scale).collect();
+        let own = |row: usize| squares[row] / totals[row].max(1e-9) * count / freedom;
+        let measured = experiment.genes.iter().map(|gene| gene.row).filter(|&row| totals[row] > 3.0).map(own);
+        let (number, sum) = measured.fold((1.0, 1.0), |(number, sum), own| (number + 1.0, sum + own));
+        // A variance that rests on a few outlying cells is uncertain, which widens the null as it does Student's.
+        let doubt = |row: usize| 1.0 + 2.0 * fourths[row] / (squares[row] + TUNING.gene_cells).powi(2);
+        sums.scales =
+            (0..features).map(|row| moderated(own(row), sum / number, totals[row], freedom) * doubt(row)).collect();
         Ok(sums)
     }
 

@@ -12,20 +12,36 @@ use crate::report::{Column, Table};
 
 /// Cells that one thread formats at a time, and how many such shares are held before they are written.
 const SHARE: usize = 1 << 14;
-const SHARES_HELD: usize = 64;
+const SHARES_HELD: usize = 16;
 
-pub(super) fn write(job: Job, table: &Table, mut file: impl Write) -> io::Result<()> {
-    let mut header = writer();
-    header.write_record(table.columns.iter().map(|(name, _)| guarded(name).into_owned()))?;
-    file.write_all(&header.into_inner().map_err(io::Error::other)?)?;
-    let rows = SHARE.div_ceil(table.columns.len());
-    for firsts in (0..table.rows()).step_by(rows).collect_vec().chunks(SHARES_HELD) {
+/// One thread writes while the others format what comes next.
+pub(super) fn write(job: Job, table: &Table, mut file: impl Write + Send) -> io::Result<()> {
+    let fields = |(_, column): &(String, Column)| match column {
+        Column::Text(values) => values.names().iter().map(|name| field(name).into_owned()).collect(),
+        Column::Numbers(_) => Vec::new(),
+    };
+    let (names, rows) = (table.columns.iter().map(fields).collect_vec(), SHARE.div_ceil(table.columns.len()));
+    let mut ready = vec![table.columns.iter().map(|(name, _)| field(name)).join("\t") + "\n"];
+    for firsts in (0..table.rows()).step_by(rows).collect_vec().chunks(SHARES_HELD).chain([&[][..]]) {
         job.check().map_err(io::Error::other)?;
-        let texts: Vec<_> =
-            firsts.par_iter().map(|&first| format(table, first..table.rows().min(first + rows))).collect();
-        texts.into_iter().try_for_each(|text| file.write_all(&text?))?;
+        let (written, next) = rayon::join(
+            || ready.iter().try_for_each(|text| file.write_all(text.as_bytes())),
+            || firsts.par_iter().map(|&first| format(table, &names, first..table.rows().min(first + rows))).collect(),
+        );
+        written?;
+        ready = next;
     }
     Ok(())
+}
+
+/// A name as it is written: in quotes if it would break its line, or pass for a comment.
+fn field(name: &str) -> Cow<'_, str> {
+    match guarded(name) {
+        name if name.contains(['\t', '"', '\n', '\r']) || name.starts_with('#') => {
+            format!("\"{}\"", name.replace('"', "\"\"")).into()
+        }
+        name => name,
+    }
 }
 
 /// Whether a spreadsheet would run `text`, but for any apostrophes before it.
@@ -44,28 +60,24 @@ pub(super) fn unguarded(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(text)
 }
 
-fn writer() -> csv::Writer<Vec<u8>> {
-    csv::WriterBuilder::new().delimiter(b'\t').comment(Some(b'#')).from_writer(Vec::new())
-}
-
-/// Numbers get the fewest digits that read back exactly.
-fn format(table: &Table, rows: Range<usize>) -> io::Result<Vec<u8>> {
-    let (mut writer, mut record) = (writer(), csv::ByteRecord::new());
-    let (mut whole, mut digits) = (itoa::Buffer::new(), ryu::Buffer::new());
+/// Numbers get the fewest digits that read back exactly. `names` has each column's, as fields.
+fn format(table: &Table, names: &[Vec<String>], rows: Range<usize>) -> String {
+    let (mut text, mut whole, mut digits) =
+        (String::with_capacity(8 * SHARE), itoa::Buffer::new(), zmij::Buffer::new());
     for row in rows {
-        record.clear();
-        for (_, column) in &table.columns {
-            let field = match column {
-                Column::Text(values) => guarded(&values[row]),
-                Column::Numbers(values) => Cow::Borrowed(match values[row] {
+        for ((_, column), names) in table.columns.iter().zip(names) {
+            text.push_str(match column {
+                Column::Text(values) => &names[values.places()[row] as usize],
+                Column::Numbers(values) => match values[row] {
                     value if value.is_nan() => "NA",
                     value if value == f64::from(value as i32) => whole.format(value as i32),
                     value => digits.format(value),
-                }),
-            };
-            record.push_field(field.as_bytes());
+                },
+            });
+            text.push('\t');
         }
-        writer.write_byte_record(&record)?;
+        text.pop();
+        text.push('\n');
     }
-    writer.into_inner().map_err(io::Error::other)
+    text
 }

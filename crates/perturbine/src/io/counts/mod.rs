@@ -83,6 +83,8 @@ impl<'a> CountInputs<'a> {
                 }
             };
             file.account.table = path.display().to_string();
+            let (features, cells) = file.expression.counts.shape();
+            file.account.decisions.insert(0, format!("{features} rows by {cells} cells or samples"));
             let labels = labels::read(job, &mut file, samples, &options, &reader)?;
             reader.records().push((path, file.account));
             let Assay { counts, features, .. } = file.expression;
