@@ -9,7 +9,7 @@ use serde::Serialize;
 
 pub use self::comparison::{Comparison, Verdict};
 use crate::graph::{Hierarchy, QuasiOrder};
-use crate::score::signed::Comparisons;
+use crate::score::signed::{Comparisons, State};
 use crate::{Data, Module, Options};
 
 /// An inferred hierarchy. Tables of ordered pairs go row by row: (a, b) is at `a * genes.len() + b`.
@@ -158,9 +158,11 @@ impl Inference {
         self.support.as_ref().map(|support| self.edge_means(|a, b| support[a * self.genes.len() + b]))
     }
 
-    /// For signed data, the probability of each edge of the hierarchy: the mean over its two groups' pairs.
+    /// For signed data, the probability of each edge of the hierarchy: that its upper group lies above the lower one, and
+    /// the two are not one. It is the mean over their pairs.
     pub fn edge_probabilities(&self) -> Option<Vec<f64>> {
-        self.comparisons.as_ref().map(|_| self.edge_means(|a, b| self.probability(a, b).unwrap_or(f64::NAN)))
+        let above = |it: &Comparisons, a, b| it.listed(a, b).unwrap_or(it.unlisted()).chance(State::Above);
+        self.comparisons.as_ref().map(|it| self.edge_means(|a, b| above(it, a, b)))
     }
 
     /// The probability that one gene is upstream of another, or in its group: by `exhaustive`, or for signed data.

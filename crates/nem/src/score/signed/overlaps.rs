@@ -12,6 +12,8 @@ use crate::Error;
 
 /// No witness is believed beyond this many nats.
 const MOST_DOUBT: f32 = 20.0;
+/// Only the largest few missing effects can sway a witness.
+const MOST_UNSEEN: usize = 8;
 
 pub(super) struct Overlaps<'a> {
     responses: &'a [&'a Response],
@@ -27,6 +29,7 @@ pub(super) struct Overlaps<'a> {
 
 struct Block {
     rows: usize,
+    holds: FixedBitSet,
     /// Row a has the product of a's values with each response's signal, at unit length.
     along: Vec<f32>,
     /// By response, its energy in these rows, and the share of its signal's squared length.
@@ -53,6 +56,7 @@ impl<'a> Overlaps<'a> {
             };
             Ok(Block {
                 rows: rows.len(),
+                holds: rows.iter().copied().collect(),
                 along: signals.products(job, |at, row| responses[at].values[rows[row]])?,
                 energies: responses.iter().map(energy).collect(),
                 weights: responses
@@ -114,6 +118,10 @@ impl<'a> Overlaps<'a> {
         let total = |value: &dyn Fn(&Block) -> f32| self.blocks.iter().map(value).sum::<f32>();
         let overall = slope(total(&|block| block.along[upper * count + lower]), total(&|block| block.energies[lower]));
         let noise = |at: usize| 1.0 - self.responses[at].dense;
+        // What was not measured in `upper`, such as its own gene, cannot be missed.
+        let unseen = self.responses[lower].effects.iter().map(|effect| effect.row);
+        let unseen =
+            unseen.filter(|&row| self.responses[upper].variances[row].is_infinite()).take(MOST_UNSEEN).collect_vec();
 
         let (mut shortfalls, mut variances) = (vec![0.0; count], vec![1e-6; count]);
         for block in &self.blocks {
@@ -122,8 +130,11 @@ impl<'a> Overlaps<'a> {
             let rest = (block.energies[upper] - slope * slope * block.energies[lower]).max(0.0) / block.rows as f32;
             let (variance, scale) = (noise(lower) + (noise(upper) + rest) / (slope * slope), 1.0 / slope);
             let [uppers, lowers] = [upper, lower].map(|at| &block.along[at * count..][..count]);
+            let unseen = unseen.iter().filter(|&&row| block.holds[row]).collect_vec();
             for witness in 0..count {
-                shortfalls[witness] += lowers[witness].abs() - scale * uppers[witness].abs();
+                let along = |&&row: &&usize| self.responses[lower].values[row] * self.responses[witness].signal(row);
+                let seen = lowers[witness] - unseen.iter().map(along).sum::<f32>() / self.lengths[witness];
+                shortfalls[witness] += seen.abs() - scale * uppers[witness].abs();
                 variances[witness] += block.weights[witness] * variance;
             }
         }
