@@ -82,7 +82,9 @@ def simulate(path: Path, cells: int, perturbations: int) -> None:
 def measure(*command: object) -> tuple[float, float]:
     """The seconds that it prints, or else that it takes, and its peak in MB."""
     start = time.perf_counter()
-    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    process = subprocess.Popen(
+        [str(word) for word in command], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    )
     printed = process.stdout.read().split() if process.stdout else []
     _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -62,7 +62,8 @@ print.perturbine_summary <- function(x, n = 10, digits = 3, ...) {
 column_roles <- function(about) {
   of_table <- function(account) {
     roles <- Filter(length, c(account$taken, list("left out" = account$left)))
-    data.frame(table = account$table, role = names(roles), columns = vapply(roles, toString, "", width = 60))
+    columns <- vapply(roles, toString, "", width = 60)
+    if (length(roles) > 0) data.frame(table = account$table, role = names(roles), columns = columns)
   }
   do.call(rbind, lapply(unname(about$columns), of_table))
 }

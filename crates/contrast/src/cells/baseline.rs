@@ -75,12 +75,12 @@ impl Baseline {
 
         // By feature, the Σ y(y − 1) that Poisson counts would have. Dispersion multiplies it by 1 + φ.
         let (mut rates, mut poisson) = (vec![0.0; survey.sums.len()], vec![0.0; features]);
-        for row in 0..features {
+        for (row, poisson) in poisson.iter_mut().enumerate() {
             let common = (survey.sums[row..].iter().step_by(features).sum::<f64>() + 0.5) / count;
             for (at, [depth, squares]) in (row..).step_by(features).zip(&moments) {
                 let prior = f64::from(TUNING.batch_counts);
                 let rate = (survey.sums[at] + prior) / (depth + prior / common);
-                (rates[at], poisson[row]) = (rate as f32, poisson[row] + rate * rate * squares);
+                (rates[at], *poisson) = (rate as f32, *poisson + rate * rate * squares);
             }
         }
         let own = |row: usize| survey.pairs[row] / poisson[row].max(1e-9) - 1.0;
