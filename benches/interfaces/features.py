@@ -12,6 +12,7 @@ from __future__ import annotations
 import argparse
 import csv
 import json
+import math
 import subprocess
 import tempfile
 import time
@@ -98,6 +99,11 @@ FEATURES: dict[str, tuple[Maker, str]] = {
 }
 
 
+def number(text: str) -> float:
+    """A missing value is the one `math.nan`, which equals itself within lists."""
+    return math.nan if text.lower().lstrip("-") in ("na", "nan") else float(text)
+
+
 def command_line(repeats: int, words: list[str], out: Path) -> list[float]:
     """The fastest time and the numbers, as the other programs print them."""
     options = [f"--{name.replace('_', '-')}={value}" for name, value in (word.split("=") for word in words[1:])]
@@ -108,7 +114,7 @@ def command_line(repeats: int, words: list[str], out: Path) -> list[float]:
         times.append(time.perf_counter() - start)
     with (out / f"{FIRST_TABLES[words[0]]}.tsv").open() as file:
         top = [row for row, _ in zip(csv.reader(file, delimiter="\t"), range(1001), strict=False)]
-    return [min(times), *(float(x) for name, *values in zip(*top, strict=True) if name not in NAMES for x in values)]
+    return [min(times), *(number(x) for name, *values in zip(*top, strict=True) if name not in NAMES for x in values)]
 
 
 def build(folder: Path, rust: str | None) -> list[list[object]]:
@@ -138,7 +144,7 @@ def main() -> None:
                 make, command = FEATURES[feature]
                 folder, repeats = Path(tempfile.mkdtemp(dir=scratch)), 1 if size == "large" else 5
                 words = command.split() + make(SIZES.index(size), folder)
-                runs = [[float(x) for x in output(*program, repeats, *words).split()] for program in programs]
+                runs = [[number(x) for x in output(*program, repeats, *words).split()] for program in programs]
                 runs.append(command_line(repeats, words, folder / "out"))
                 if any(run[1:] != runs[0][1:] for run in runs):
                     raise SystemExit(f"the interfaces disagree on {feature}, {size}")
