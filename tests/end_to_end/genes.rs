@@ -44,8 +44,7 @@ fn columns_and_genes_that_are_not_used_are_named() {
     for words in ["p.tsv: gene = gene; data = x; left out: rank", "in no network: LONE\n", "in no input: TYPO."] {
         assert!(shown.contains(words), "{shown}");
     }
-    let table =
-        json!({"table": "n.tsv", "taken": {"from": ["1"], "to": ["2"], "weight": ["3"]}, "left": [], "decisions": []});
+    let table = json!({"table": "n.tsv", "taken": {"from": ["1"], "to": ["2"], "weight": ["3"]}, "left": [], "decisions": ["no header was found"]});
     assert_eq!(folder.json("o/summary.json")["columns"][1], table);
     folder.write("mouse.tsv", "Lck Zap70\n");
     folder.refuse("prioritise --network n.tsv mouse.tsv --labels l.tsv --out o", &["network mouse", "Lck, Zap70"]);

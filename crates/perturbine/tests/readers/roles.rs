@@ -79,6 +79,8 @@ fn identifiers_remarks_ranks_counts_and_tests_are_no_phenotypes() {
     let same = [
         "gene,description,entrez_id,lfc|A,a kinase,3932,-1.5|B,,7535,2",
         "EntrezGeneID,Symbol,lfc,Rank,n_guides|3932,A,-1.5,1,4|7535,B,2,2,3",
+        "#,gene,lfc|1,A,-1.5|2,B,2",
+        "gene,chr,lfc,guides|A,1,-1.5,AAA;CCC|B,1,2,GGG;TTT",
         ",gene,lfc|0,A,-1.5|1,B,2",
         "Unnamed: 0,locus,lfc|0,A,-1.5|1,B,2",
         ",baseMean,lfc,lfcSE,stat,pvalue,padj|A,10.5,-1.5,0.1,-15,0,0|B,3.5,2,0.2,10,0.01,NA",
@@ -94,6 +96,8 @@ fn identifiers_remarks_ranks_counts_and_tests_are_no_phenotypes() {
         ("sample,A,B|lfc,-1.5,2", "option transpose"),
     ];
     check("phenotypes", "gene,lfc|A,-1.5|B,2", &same, &refused);
+    let numbered = (1..=6).map(|row| format!("|{row},g{row},0.5")).join("");
+    assert_eq!(read("phenotypes", &format!("S/N,gene,x{numbered}")).unwrap()[0], "g1 x [0.5]");
     assert_eq!(read("phenotypes", "gene,cell_number,x|A,0.5,3").unwrap(), ["A cell_number x [0.5, 3.0]"]);
 }
 
@@ -138,6 +142,7 @@ fn a_graph_keeps_its_direction_and_its_lone_genes() {
         "to,type,from|B,activates,A|C,inhibits,B",
         "gene,regulator|B,A|C,B",
         "Target,TF|B,A|C,B",
+        "effect,cause|B,A|C,B",
         "child,parent,sign|B,A,-1|C,B,1",
         "A activates B|B inhibits C",
         "'from_column':'v'!u,v,sign|B,A,1|C,B,1",

@@ -57,6 +57,8 @@ pub(super) struct Column {
     pub(super) title: String,
     pub(super) name: Name,
     pub(super) values: Values,
+    /// Whether it counts up by one from row to row, whatever it is called.
+    pub(super) is_serial: bool,
     role: Option<&'static str>,
 }
 
@@ -66,7 +68,13 @@ impl Column {
         let is_unnamed = place == 0
             && (matches!(title, Some("...1" | "Unnamed: 0")) || title == Some("X") && values != Values::Flags);
         let name = Name::new(if is_unnamed { "" } else { title.unwrap_or("untitled") });
-        Self { title: title.map_or_else(|| (place + 1).to_string(), String::from), name, values, role: None }
+        Self {
+            title: title.map_or_else(|| (place + 1).to_string(), String::from),
+            name,
+            values,
+            is_serial: false,
+            role: None,
+        }
     }
 
     /// Whether its values suit `role`. A column headed `effect` holds genes in one table, and their sizes in another.
@@ -89,9 +97,9 @@ impl Column {
         use Role::*;
         match self.values {
             Values::Text => false,
-            Values::Whole => !self.name.is(&[Gene, Identifier, Key, Count, Remark]),
+            Values::Whole => !self.is_serial && !self.name.is(&[Gene, Identifier, Key, Count, Remark]),
             Values::Real => true,
-            Values::Flags => !self.name.plain.is_empty(),
+            Values::Flags => !self.name.plain.is_empty() && !self.name.is(&[Remark]),
             Values::Missing | Values::Mixed => !self.name.is(&[Gene, Identifier, Key, Count, Category, Remark]),
         }
     }

@@ -36,6 +36,7 @@ pub(crate) enum Role {
     Statistic,
     Count,
     Category,
+    /// Text or numbers that only describe a row.
     Remark,
 }
 
@@ -46,12 +47,13 @@ const NAMES: &[(Role, &str)] = &[
         Role::Gene,
         "gene effect genesymbol symbol officialsymbol hgncsymbol preferredname genename externalgenename featurename \
          genes symbols genenames genesymbols names feature variable response *symbol name node protein interactor \
-         participant interactingprotein hits knownhits positives essentials *gene *genes",
+         participant interactingprotein hits knownhits positives essentials *gene *genes partner entity",
     ),
     (
         Role::Identifier,
-        "geneid geneids responseid featureid ensemblgeneid ensembl* ensg entrez* *entrez ncbigeneid orf probe probeid \
-         probeset probesetid flybase* fbgn uniprot* stringid hgnc hgncid accession refseq* systematicname locustag",
+        "geneid geneids responseid featureid ensemblgeneid ensembl* ensg entrez* *entrez ncbigeneid orf probe \
+         probeid probeset probesetid flybase* fbgn uniprot* stringid hgnc hgncid accession refseq* systematicname \
+         locustag omim mim",
     ),
     (Role::Key, "id identifier *id *ids index row rowname rownames rn"),
     (
@@ -64,7 +66,7 @@ const NAMES: &[(Role, &str)] = &[
         Role::Sample,
         "sample samples sampleid samplename column experiment cell cellid barcode cellline modelid depmapid",
     ),
-    (Role::From, "upstream regulator source parent bait"),
+    (Role::From, "upstream regulator source parent bait query"),
     (Role::To, "downstream regulated target targets child prey"),
     (Role::Weight, "weight edgeweight combinedscore score confidence confidencescore correlation pint"),
     (Role::Label, "label labels hit ishit class known positive essential truth status"),
@@ -85,7 +87,7 @@ const NAMES: &[(Role, &str)] = &[
         Role::AdjustedPValue,
         "padj fdr adjpval pvaladj pvalsadj adjpvalue adjustedpvalue pvalueadj pvalueadjusted padjust padjusted adjp \
          adjustedp qvalue qval qvalues qvals q bh bonferroni fwer *fdr fdr* *padj padj* *adjpval *adjpvalue \
-         *adjustedpvalue pvaladj* pvalueadj* *qvalue *qval *correctedpvalue *fdrpvalue *bhpvalue",
+         *adjustedpvalue pvaladj* pvalueadj* *qvalue *qval *correctedpvalue *fdrpvalue *bhpvalue holm",
     ),
     (
         Role::Statistic,
@@ -93,22 +95,23 @@ const NAMES: &[(Role, &str)] = &[
     ),
     (
         Role::Count,
-        "rank* *rank num* n* count *count *counts *sgrna *sgrnas *guides *goodsgrna *taxon *taxid *taxonid length \
-         genelength start end *position chr chromosome strand year pubmed* pmid* suid curationeffort",
+        "rank* *rank num* n* count *count *counts *sgrna *sgrnas *guides *goodsgrna curationeffort reads *reads no",
     ),
     (
         Role::Category,
-        "interaction interactiontype *interaction relation *type category kind sign direction directed is*",
+        "interaction interactiontype *interaction relation *type category kind sign direction directed is* mor",
     ),
     (
         Role::Remark,
         "description *description desc remark remarks comment comments note notes annotation alias aliases synonyms \
-         fullname *biotype reference references sources evidence method location selected consensus*",
+         fullname *biotype reference references sources evidence method location selected consensus* source \
+         approvedname title *taxon *taxid *taxonid length genelength start end *position chr chromosome strand year \
+         pubmed* pmid* suid",
     ),
 ];
 
 /// What tells an edge's first end from its second, alone or beside a name of genes, as in `gene_a` and `gene_b`.
-pub(crate) const ENDS: [[&str; 2]; 12] = [
+pub(crate) const ENDS: [[&str; 2]; 15] = [
     ["upstream", "downstream"],
     ["source", "target"],
     ["from", "to"],
@@ -116,10 +119,13 @@ pub(crate) const ENDS: [[&str; 2]; 12] = [
     ["tf", "target"],
     ["kinase", "substrate"],
     ["bait", "prey"],
+    ["cause", "effect"],
     ["src", "dst"],
+    ["left", "right"],
     ["v1", "v2"],
     ["x1", "x2"],
     ["a", "b"],
+    ["x", "y"],
     ["1", "2"],
 ];
 

@@ -6,7 +6,7 @@ use sprs::CsMatI;
 use super::{Annotation, Assay, Feature, File};
 use crate::Error;
 use crate::contrast::{self, Entries, Factor};
-use crate::io::columns::Columns;
+use crate::io::columns::{Column, Columns, Role, Values};
 use crate::io::{Source, matrix, samples};
 use crate::nem::MAX_CELLS;
 
@@ -14,7 +14,8 @@ use crate::nem::MAX_CELLS;
 pub(super) fn read(job: Job, source: Source) -> Result<File<'static>, Error> {
     let mut table = matrix::open(job, source)?;
     matrix::row_names(&mut table)?;
-    let (names, data) = (table.choose(Columns::require_genes)?, table.columns.free(|column| column.is_data()));
+    let is_sample = |it: &Column| it.is_data() || it.values == Values::Whole && it.is(&[Role::Count]);
+    let (names, data) = (table.choose(Columns::require_genes)?, table.columns.free(is_sample));
     let (cells, mut features) = (matrix::titles(&table, &data)?, Vec::new());
     let (mut starts, mut columns, mut counts) = (vec![0], Vec::new(), Vec::new());
     matrix::for_each(job, &mut table, (Some(names), &data), |gene, values| {

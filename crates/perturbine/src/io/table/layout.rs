@@ -63,7 +63,7 @@ impl Layout {
     }
 }
 
-/// The first delimiter that splits most lines, outside quotes. A space before a bracket, as in `LCK (3932)`, splits nothing.
+/// The first delimiter that splits all lines alike, or else most lines, outside quotes. A space before a bracket, as in `LCK (3932)`, splits nothing.
 fn delimiter(sample: &[&str]) -> u8 {
     let unquoted = sample.iter().map(|line| line.split('"').step_by(2).join("_").replace(" (", "(")).collect_vec();
     let splits_most = |&delimiter: &u8| {
@@ -72,7 +72,15 @@ fn delimiter(sample: &[&str]) -> u8 {
         2 * split > rows.len()
             || (delimiter != b' ' && rows.last().is_some_and(|row| row.len() > 1) && 3 * split >= rows.len())
     };
-    DELIMITERS.into_iter().find(splits_most).unwrap_or(b'\t')
+    let splits_evenly = |&delimiter: &u8| {
+        let mut counts = unquoted.iter().map(|line| line.matches(char::from(delimiter)).count());
+        delimiter != b' ' && counts.all_equal_value().is_ok_and(|count| count > 0)
+    };
+    let is_tabbed = splits_most(&b'\t').then_some(b'\t');
+    is_tabbed
+        .or(DELIMITERS.into_iter().find(splits_evenly))
+        .or(DELIMITERS.into_iter().find(splits_most))
+        .unwrap_or(b'\t')
 }
 
 /// A spreadsheet quotes a comment that has a comma, but one quoted word is a name.
@@ -183,7 +191,7 @@ impl Shape {
     }
 
     fn is_commented_header(&self, row: &Fields) -> bool {
-        row.len() == self.width && row.filled() > 1 && row.get(0) != "#"
+        row.len() == self.width && row.filled() > 1 && (row.get(0) != "#" || !row.text.starts_with("# "))
     }
 }
 

@@ -26,6 +26,8 @@ use crate::Error;
 
 /// A table's layout, and what its columns hold, are judged on this many rows.
 const SAMPLE_ROWS: usize = 100;
+/// Fewer measurements may count up by chance.
+const SERIAL_ROWS: usize = 6;
 
 /// What a row's reader may fail with. The table adds the file and the line.
 pub(super) type Refusal = Box<dyn std::error::Error + Send + Sync>;
@@ -79,7 +81,10 @@ impl<'a> Table<'a> {
         let (width, rows) = (self.header().map_or_else(|| self.rows.width(), <[_]>::len), self.sample());
         let column = |place: usize| {
             let values = Values::of(rows.iter().map(|row| row.glimpse(place)));
-            Column::new(self.header().map(|header| header[place].as_str()), place, values)
+            let mut column = Column::new(self.header().map(|header| header[place].as_str()), place, values);
+            let mut steps = rows.iter().map(|row| row.parse(place)).tuple_windows();
+            column.is_serial = rows.len() >= SERIAL_ROWS && steps.all(|(a, b)| a.is_some() && a.map(|a| a + 1.0) == b);
+            column
         };
         self.columns.all = (0..width).map(column).collect();
         self
@@ -150,6 +155,7 @@ impl Drop for Table<'_> {
     fn drop(&mut self) {
         let mut account = self.columns.account(self.source.path.display().to_string());
         account.decisions = std::mem::take(&mut self.decisions);
+        account.decisions.extend(self.header().is_none().then(|| "no header was found".into()));
         self.source.reader.records().push((self.source.path.clone(), account));
     }
 }
