@@ -80,6 +80,14 @@ fn p_values_are_calibrated_from_ten_cells_up_in_uneven_batches() {
 }
 
 #[test]
+fn few_controls_make_rare_genes_no_effects() {
+    let found =
+        screen(&[("x", "", "a", 200), ("y", "", "a", 200), ("none", "", "a", 25)], (0.1, 3.0), |_, _| 1.0).test();
+    let common = share(&found, 0.., 0.05);
+    assert!(common < 0.06 && found.responses.iter().all(|it| !it.responded && it.shared_noise > 0.8), "{common}");
+}
+
+#[test]
 fn one_strong_effect_changes_no_other_gene() {
     let change = |kind, gene| if kind == 0 && gene < 3 { [0.25, 300.0, 300.0][gene] } else { 1.0 };
     let found = screen(&[("g0", "", "a", 300), ("none", "", "a", 600)], CELLS, change).test();

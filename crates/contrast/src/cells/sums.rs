@@ -80,8 +80,9 @@ impl<'a> Sums<'a> {
         for ([means, mean_squares], observed) in moments.iter().zip(of_controls.chunks(features)) {
             for (row, (&mean, &observed)) in means.iter().zip(observed).enumerate() {
                 let (observed, prior) = (observed as f32, TUNING.batch_counts);
-                sums.corrections.push((observed + prior) / (mean + prior));
-                sums.uncertainties.push(1.0 / (observed + prior / batches.len() as f32));
+                let correction = (observed + prior) / (mean + prior);
+                sums.corrections.push(correction);
+                sums.uncertainties.push(1.0 / (correction * mean).max(1e-6));
                 (totals[row], squares[row]) =
                     (totals[row] + f64::from(mean), squares[row] + f64::from(mean_squares[row]));
             }

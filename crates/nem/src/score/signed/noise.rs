@@ -27,7 +27,7 @@ pub(super) fn standardise(job: Job, effects: &Effects) -> Result<(Vec<usize>, Ve
     }
     let loadings = match &effects.shared_noise[..] {
         [] => estimate_loadings(job, &responses)?,
-        shares => Some(genes.iter().map(|&gene| shares[gene].clamp(1e-4, MOST_SHARED).sqrt()).collect()),
+        shares => Some(genes.iter().map(|&gene| shares[gene].clamp(1e-4, 0.99).sqrt()).collect()),
     };
     Ok((genes, loadings.iter().fold(responses, |responses, loadings| remove_shared_noise(responses, loadings))))
 }
