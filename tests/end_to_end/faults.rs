@@ -70,11 +70,13 @@ fn a_run_under_nohup_survives_a_hang_up_and_keeps_other_runs_out_of_its_folder()
 }
 
 #[test]
-fn no_file_of_the_users_or_of_another_command_is_overwritten() {
+fn another_command_replaces_every_result_but_no_input_and_no_file_of_the_users() {
     let folder = with_results();
     let before = folder.files("o");
-    folder.refuse("score --effects h/effects.tsv --graph h/truth.tsv --out o", &["holds the results of nem"]);
+    folder.refuse("score --effects h/effects.tsv --graph o/relations.tsv --out o", &["input would be overwritten"]);
     assert_eq!(folder.files("o"), before);
+    folder.run("score --effects h/effects.tsv --graph h/truth.tsv --out o");
+    assert_eq!(Vec::from_iter(folder.files("o").into_keys()), ["scores.tsv", "summary.json"]);
     for name in ["groups.tsv", "summary.json"] {
         fs::create_dir(folder.path(name)).unwrap();
         folder.write(&format!("{name}/{name}"), "{}");

@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let run = Run::start("contrast", &self.out, self.tables.reader(), console)?;
+        let run = Run::start(&self.out, self.tables.reader(), console)?;
         let experiment = self.counting.read(&self.counts, &run.reader, runtime)?;
         run.tell_columns();
         let contrast = perturbine::contrast(&experiment, &self.counting.testing(), runtime)?;

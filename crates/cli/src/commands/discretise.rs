@@ -50,7 +50,7 @@ fn base(text: &str) -> Result<f64, ParseFloatError> {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let run = Run::start("discretise", &self.out, self.tables.reader(), console)?;
+        let run = Run::start(&self.out, self.tables.reader(), console)?;
         let options = options!(DiscretiseOptions, self; positive_control, negative_control, log_base, fold, cutoff,
             deviations, min_experiments);
         let expression = io::read_measurements(run.reader.file(&self.expression), runtime)?;

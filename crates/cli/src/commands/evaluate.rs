@@ -35,7 +35,7 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let run = Run::start("evaluate", &self.out, self.tables.reader(), console)?;
+        let run = Run::start(&self.out, self.tables.reader(), console)?;
         let (screen, files) = self.files.read(&run, console, runtime)?;
         let options = options!(EvaluateOptions, self; folds, depth, subsamples);
         let report =

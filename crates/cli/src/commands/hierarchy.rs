@@ -24,7 +24,7 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let run = Run::start("graph", &self.out, self.tables.reader(), console)?;
+        let run = Run::start(&self.out, self.tables.reader(), console)?;
         let (graph, names) = Graph::from_names(io::read_relations(run.reader.file(&self.graph), runtime)?)?;
         run.tell_columns();
         let report = Report::of_graph(&graph, &names, runtime);

@@ -53,7 +53,7 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let run = Run::start("nem", &self.out, self.tables.reader(), console)?;
+        let run = Run::start(&self.out, self.tables.reader(), console)?;
         let mut options =
             options!(= self.experiments.scoring(), self; method, bootstrap, sensitivity, effort, threshold);
         if let Some(path) = &self.prior {

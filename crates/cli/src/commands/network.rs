@@ -40,7 +40,7 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let run = Run::start("network", &self.out, self.tables.reader(), console)?;
+        let run = Run::start(&self.out, self.tables.reader(), console)?;
         let options = options!(NetworkOptions, self; min_correlation, absolute, neighbours);
         let reading = self.formats.options();
         let networks = match (&self.profiles, &self.network, self.neighbours) {

@@ -30,7 +30,7 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let run = Run::start("prioritise", &self.out, self.tables.reader(), console)?;
+        let run = Run::start(&self.out, self.tables.reader(), console)?;
         let (screen, files) = self.files.read(&run, console, runtime)?;
         let options = options!(= self.model.options(), self; method);
         let report = Report::of_ranking(&perturbine::prioritise(&screen, &options, runtime)?, runtime);

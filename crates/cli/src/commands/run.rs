@@ -16,9 +16,8 @@ pub(super) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// `command` is as its report will name it.
-    pub(super) fn start(command: &str, out: &'a Path, reader: Reader, console: &'a Console) -> Result<Self, Error> {
-        Ok(Self { reader, folder: Folder::claim(out, command)?, out, console })
+    pub(super) fn start(out: &'a Path, reader: Reader, console: &'a Console) -> Result<Self, Error> {
+        Ok(Self { reader, folder: Folder::claim(out)?, out, console })
     }
 
     /// Says which columns were taken for what. Call it once the inputs are read, so that a long fit can be stopped.

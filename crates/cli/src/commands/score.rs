@@ -28,7 +28,7 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let run = Run::start("score", &self.out, self.tables.reader(), console)?;
+        let run = Run::start(&self.out, self.tables.reader(), console)?;
         let (reading, options) = (self.experiments.reading(), self.experiments.scoring());
         let effects = self.experiments.read(&run.reader, &reading, runtime)?;
         let score = |path: &PathBuf| {

@@ -96,12 +96,12 @@ pub(crate) struct Hierarchy {
 
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
-        let (command, out) = match self {
-            Self::Screen(screen) => ("simulate screen", &screen.out),
-            Self::Hierarchy(hierarchy) => ("simulate hierarchy", &hierarchy.out),
-            Self::Cells(cells) => ("simulate cells", &cells.out),
+        let out = match self {
+            Self::Screen(screen) => &screen.out,
+            Self::Hierarchy(hierarchy) => &hierarchy.out,
+            Self::Cells(cells) => &cells.out,
         };
-        let run = Run::start(command, out, Default::default(), console)?;
+        let run = Run::start(out, Default::default(), console)?;
         let report = match self {
             Self::Screen(screen) => {
                 let design =

@@ -21,8 +21,7 @@ const ASIDE: &str = ".perturbine-";
 /// # Errors
 /// As [`Folder::claim`] and [`Folder::write`].
 pub fn write_report(report: &Report, folder: &Path, inputs: &[PathBuf], runtime: &Runtime) -> Result<(), Error> {
-    let command = report.summary.get("command").and_then(|command| command.as_str());
-    Folder::claim(folder, command.unwrap_or_default())?.write(report, inputs, runtime)
+    Folder::claim(folder)?.write(report, inputs, runtime)
 }
 
 /// A folder that no other run can write to until this is dropped. Claim it before a long fit.
@@ -41,16 +40,17 @@ pub struct Folder {
 /// What every summary says.
 #[derive(Deserialize)]
 struct Manifest {
-    command: String,
+    #[serde(rename = "command")]
+    _command: String,
     files: Vec<String>,
 }
 
 impl Folder {
-    /// Makes the folder if need be, for the report of `command`, and clears what a killed run left there.
+    /// Makes the folder if need be, and clears what a killed run left there.
     ///
     /// # Errors
-    /// If it cannot be written to, another run has it, or it holds another command's results.
-    pub fn claim(path: &Path, command: &str) -> Result<Self, Error> {
+    /// If it cannot be written to, another run has it, or its `summary.json` is not ours.
+    pub fn claim(path: &Path) -> Result<Self, Error> {
         let made = path.ancestors().take_while(|path| !path.as_os_str().is_empty() && !path.exists()).map(Into::into);
         let mut folder =
             Self { path: path.into(), made: made.collect(), ours: Vec::new(), remains: Vec::new(), lock: None };
@@ -63,9 +63,6 @@ impl Folder {
         }
 
         let last = manifest(path);
-        if let Some(other) = last.as_ref().map(|last| &last.command).filter(|other| *other != command) {
-            return Err(Error::file(path, None, format!("it holds the results of {other}; choose another folder")));
-        }
         let entries = fs::read_dir(path).map_err(|error| folder.failed(error))?.flatten();
         for aside in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(ASIDE)).map(|it| it.path())
         {
@@ -81,7 +78,8 @@ impl Folder {
         folder.protect(&[SUMMARY.into()], &[]).map(|()| folder)
     }
 
-    /// Writes each table as `NAME.tsv`, each document, and `summary.json`, in place of the last run's files.
+    /// Writes each table as `NAME.tsv`, each document, and `summary.json`, in place of the last run's files,
+    /// whichever command wrote those.
     ///
     /// The files are first written aside, and moved in only once all are whole. Any other file is left alone.
     ///
