@@ -44,6 +44,11 @@ impl Factor {
         self.levels.get_index(*self.codes.get(cell)? as usize).map(String::as_str)
     }
 
+    /// Each cell's label, or empty text, as [`Self::new`] takes them.
+    pub fn labels(&self) -> impl Iterator<Item = &str> {
+        (0..self.cells()).map(|cell| self.get(cell).unwrap_or_default())
+    }
+
     /// The number of cells.
     pub fn cells(&self) -> usize {
         self.codes.len()

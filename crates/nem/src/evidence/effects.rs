@@ -186,6 +186,11 @@ impl Effects {
         }
     }
 
+    /// Whether any effect shows in some experiment on `gene`.
+    pub(crate) fn shows_any(&self, gene: usize) -> bool {
+        (0..self.effects.len()).any(|effect| self.sightings(effect, gene) > 0)
+    }
+
     /// The number of effects that show in no experiment.
     pub(crate) fn silent(&self) -> usize {
         let is_silent = |&effect: &usize| (0..self.genes.len()).all(|gene| self.sightings(effect, gene) == 0);

@@ -51,9 +51,8 @@ struct Posterior {
 impl<'a> Estimated<'a> {
     /// `None` if no gene shows any effect.
     pub(crate) fn new(effects: &'a Effects, options: &'a Options) -> Result<Option<Self>, Error> {
-        let (knowledge, rows) = (Knowledge::new(effects, &options.prior)?, 0..effects.effects().len());
-        let has_effects =
-            |&gene: &usize| knowledge.anchors(gene) || rows.clone().any(|row| effects.sightings(row, gene) > 0);
+        let knowledge = Knowledge::new(effects, &options.prior)?;
+        let has_effects = |&gene: &usize| knowledge.anchors(gene) || effects.shows_any(gene);
         let genes =
             (0..effects.genes().len()).filter(has_effects).sorted_by_key(|&gene| &effects.genes()[gene]).collect_vec();
         let calls = effects.calls.of_genes(&genes);

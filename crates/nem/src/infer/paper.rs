@@ -27,8 +27,8 @@ pub(crate) struct Paper<'a> {
 
 impl<'a> Paper<'a> {
     pub(crate) fn new(effects: &'a Effects, options: &'a Options, rates: Option<(f64, f64)>) -> Result<Self, Error> {
-        let (mut knowledge, rows) = (Knowledge::new(effects, &options.prior)?, 0..effects.effects().len());
-        let is_placed = |gene| knowledge.anchors(gene) || rows.clone().any(|row| effects.sightings(row, gene) > 0);
+        let mut knowledge = Knowledge::new(effects, &options.prior)?;
+        let is_placed = |gene| knowledge.anchors(gene) || effects.shows_any(gene);
         let placed = (0..effects.genes().len()).map(is_placed).collect_vec();
         knowledge.forbid(|a, b| !placed[a] || !placed[b]);
         Ok(Self { effects, options, rates, placed, knowledge })

@@ -92,7 +92,7 @@ fn choose(table: &mut Table, options: &ReadOptions) -> Result<(usize, Option<usi
         if !labelled.iter().any(is_named) {
             columns.at_most_one(Role::Label, &labelled)?;
         }
-        if labelled.is_empty() && columns.has(Role::Gene) || !labelled.is_empty() {
+        if !labelled.is_empty() || columns.has(Role::Gene) {
             columns.find(Role::Label)?;
         }
         let set = if options.gene_set.is_some() || columns.all.len() > 1 { columns.find(Role::Set)? } else { None };

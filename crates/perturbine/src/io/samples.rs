@@ -79,8 +79,7 @@ fn is_guide(name: &str) -> bool {
 fn from_sheet(job: Job, sheet: Source, names: &[String]) -> Result<Vec<Option<String>>, Error> {
     let mut table = Table::open_with_header(sheet)?;
     let all: HashSet<&str> = names.iter().map(String::as_str).collect();
-    let is_naming = |&column: &usize| table.texts(column).iter().any(|text| all.contains(text));
-    let sample = (0..table.columns.all.len()).find(is_naming).unwrap_or(0);
+    let sample = table.column_with(|text| all.contains(text)).unwrap_or(0);
     let perturbation = table.choose(|columns| {
         columns.expect(&[Role::Perturbation])?;
         columns.exactly_one(Role::Sample, &[sample][..columns.all.len().min(1)])?;

@@ -66,11 +66,8 @@ impl Report {
             })
         })?;
         let names = (1..=cells).map(|cell| format!("cell{cell}")).collect_vec();
-        let labels = |factor: &crate::contrast::Factor| {
-            (0..cells).map(|cell| factor.get(cell).unwrap_or_default().to_owned()).collect_vec()
-        };
-        let sheet = Table::new("cells").text("cell", &names).text("perturbation", labels(&experiment.perturbations));
-        let sheet = experiment.batches.iter().fold(sheet, |sheet, batches| sheet.text("batch", labels(batches)));
+        let sheet = Table::new("cells").text("cell", &names).text("perturbation", experiment.perturbations.labels());
+        let sheet = experiment.batches.iter().fold(sheet, |sheet, batches| sheet.text("batch", batches.labels()));
         let mut report = Self::new("simulate cells", runtime.seed(), design);
         report.documents = vec![
             (

@@ -136,8 +136,7 @@ fn index(file: &Hdf5, table: &str) -> Result<Vec<String>, Refusal> {
     }
     let name = file.attribute(table, "_index").ok_or_else(|| damaged(format!("{table} has no index")))?;
     match file.is_group(&format!("{table}/{name}")) {
-        true => column(file, table, &name)
-            .map(|it| (0..it.cells()).map(|row| it.get(row).unwrap_or_default().into()).collect()),
+        true => column(file, table, &name).map(|it| it.labels().map(String::from).collect()),
         false => file.texts(&format!("{table}/{name}")),
     }
 }
@@ -156,10 +155,7 @@ fn column(file: &Hdf5, table: &str, name: &str) -> Result<Factor, Refusal> {
         true => (path, file.texts(&apart)?),
         false if file.has(&format!("{path}/codes")) => {
             let categories = column(file, &path, "categories")?;
-            (
-                format!("{path}/codes"),
-                (0..categories.cells()).map(|at| categories.get(at).unwrap_or_default().into()).collect(),
-            )
+            (format!("{path}/codes"), categories.labels().map(String::from).collect())
         }
         false if file.has(&format!("{path}/mask")) => {
             let (values, mask) = (file.texts(&format!("{path}/values"))?, file.texts(&format!("{path}/mask"))?);

@@ -105,8 +105,7 @@ fn read_sheet(job: Job, source: Source, cells: &[String], named: [Option<&str>; 
     if places.len() < cells.len() {
         return Err(table.error("the counts repeat a cell's name, so a sheet cannot tell the cells apart"));
     }
-    let is_naming = |&column: &usize| table.texts(column).iter().any(|text| places.contains_key(text));
-    let key = (0..table.columns.all.len()).find(is_naming).unwrap_or(0);
+    let key = table.column_with(|text| places.contains_key(text)).unwrap_or(0);
     let mut chosen = named.map(|title| table.columns.titled(title?));
     table.choose(|columns| {
         columns.exactly_one(Role::Sample, &[key][..columns.all.len().min(1)])?;
@@ -179,9 +178,12 @@ fn from_guides(
     };
     let targets = Factor::new(assay.features.iter().enumerate().map(target));
     let (rows, several) = assign_guides(job, &*assay.counts, &targets, least)?;
-    let found: HashMap<_, _> = assay.cells.iter().zip(&rows).collect();
-    let of_cell = |(at, cell)| if file.guides.is_some() { *found.get(cell).copied()? } else { rows[at] };
-    let rows = file.expression.cells.iter().enumerate().map(of_cell).collect_vec();
+    let rows = if file.guides.is_some() {
+        let found: HashMap<_, _> = assay.cells.iter().zip(rows).collect();
+        file.expression.cells.iter().map(|cell| *found.get(cell)?).collect()
+    } else {
+        rows
+    };
     let perturbations = Factor::new(rows.iter().map(|row| row.and_then(|row| targets.get(row)).unwrap_or_default()));
     let guides = Factor::new(rows.iter().map(|row| row.map_or("", |row| &assay.features[row].name)));
     file.account.decisions.push("cells are labelled by their counts of guides".into());
@@ -193,8 +195,8 @@ fn read_targets(job: Job, source: Source, assay: &Assay) -> Result<Factor, Error
     let guides = assay.features.iter().enumerate().filter(|it| it.1.kind == Kind::Guide);
     let rows: HashMap<&str, usize> = guides.flat_map(|(row, it)| [(&*it.name, row), (&*it.identifier, row)]).collect();
     let (mut table, mut targets) = (Table::open_with_header(source)?, Factor::unlabelled(assay.features.len()));
-    let guide = (0..table.columns.all.len()).find(|&column| table.texts(column).iter().any(|it| rows.contains_key(it)));
-    let guide = guide
+    let guide = table
+        .column_with(|text| rows.contains_key(text))
         .ok_or_else(|| table.error(format!("it names none of the guides, {}", listed(rows.keys().sorted(), 4))))?;
     let target = table.choose(|columns| {
         columns.take("guide", [guide]);

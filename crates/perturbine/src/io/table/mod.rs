@@ -78,7 +78,7 @@ impl<'a> Table<'a> {
     }
 
     fn surveyed(mut self) -> Self {
-        let (width, rows) = (self.header().map_or_else(|| self.rows.width(), <[_]>::len), self.sample());
+        let (width, rows) = (self.rows.width(), self.sample());
         let column = |place: usize| {
             let values = Values::of(rows.iter().map(|row| row.glimpse(place)));
             let mut column = Column::new(self.header().map(|header| header[place].as_str()), place, values);
@@ -112,6 +112,11 @@ impl<'a> Table<'a> {
     /// A column's text in the first rows.
     pub(super) fn texts(&self, column: usize) -> Vec<&str> {
         self.sample().iter().map(|row| row.text(column)).collect_vec()
+    }
+
+    /// The first column in whose first rows some text passes `test`.
+    pub(super) fn column_with(&self, test: impl Fn(&str) -> bool) -> Option<usize> {
+        (0..self.columns.all.len()).find(|&column| self.texts(column).into_iter().any(&test))
     }
 
     /// Gives columns their roles, and blames the table for a failure.
