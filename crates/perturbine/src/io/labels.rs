@@ -39,7 +39,11 @@ pub(super) fn read(job: Job, source: Source, options: &ReadOptions) -> Result<La
     if is_gmt || wanted.is_some() && !table.columns.has(Role::Set) && table.header().is_none() {
         // Each line has a set's name, its description and its genes.
         table.make_ragged("GMT", true);
+        let mut is_found = false;
         table.for_each(job, |row| match row.len() > 2 && sets.is_wanted(row.text(0), wanted) {
+            true if std::mem::replace(&mut is_found, true) => {
+                Err(format!("several sets are named {}", row.text(0)).into())
+            }
             true => row.members().try_for_each(|gene| Ok(labels.insert(gene?, true)?)),
             false => Ok(()),
         })?;

@@ -117,4 +117,6 @@ fn a_gene_list_or_a_named_set_gives_the_hits() {
     assert_eq!(choose(Some("TCR")).unwrap(), hits);
     assert!(choose(None).unwrap_err().contains("2 sets, such as OTHER, TCR; choose one"));
     assert!(choose(Some("BCR")).unwrap_err().contains("no set named BCR"));
+    let twice = read("labels", "f.gmt", sets.repeat(2), &options(|it| it.gene_set = Some("TCR".into())));
+    assert!(twice.unwrap_err().contains("several sets are named TCR"));
 }
