@@ -121,7 +121,7 @@ fn a_columns_scale_changes_nothing_and_its_sign_only_its_signs() {
         assert_eq!((relations(&before), relations(&scaled)), (PATHWAY.map(String::from).to_vec(), relations(&before)));
         let negated = screen.changed(|name, _, value| if name == "top" { -value } else { value }).fit(data);
         assert_eq!(negated.graph, before.graph);
-        for (a, b) in (0..9).tuple_combinations() {
+        for [a, b] in (0..9).array_combinations() {
             let (old, new) = (before.comparison(a, b).unwrap(), negated.comparison(a, b).unwrap());
             assert_eq!(new.sign, old.sign.map(|sign| if a == 0 { -sign } else { sign }));
             assert!(new.verdict == old.verdict && (new.probability - old.probability).abs() < 1e-6);

@@ -175,9 +175,9 @@ impl Trial<'_> {
             Ok(metrics::rank_ranges(&labels.iter().positions(Option::is_none).map(|gene| scores[gene]).collect_vec()))
         };
         let rankings: Vec<_> = (0..self.options.subsamples).into_par_iter().map(rank).collect::<Result<_, Error>>()?;
-        let pairs = rankings.iter().tuple_combinations().collect_vec();
+        let pairs = rankings.iter().array_combinations().collect_vec();
         let mean = |measure: &dyn Fn(&[_], &[_]) -> f64| {
-            pairs.iter().map(|&(a, b): &(&Vec<_>, &Vec<_>)| measure(a, b)).sum::<f64>() / pairs.len() as f64
+            pairs.iter().map(|&[a, b]: &[&Vec<_>; 2]| measure(a, b)).sum::<f64>() / pairs.len() as f64
         };
         Ok(Stability {
             method: ranker,

@@ -193,7 +193,7 @@ mod tests {
             let hierarchy = Graph::from_edges(20, edges).unwrap().hierarchy();
             let layout = hierarchy.layout(&names);
             prop_assert_eq!(&layout, &hierarchy.layout(&names));
-            for (a, b) in layout.boxes.iter().tuple_combinations() {
+            for [a, b] in layout.boxes.iter().array_combinations() {
                 let is_beside = (a.centre.0 - b.centre.0).abs() * 2.0 >= a.size.0 + b.size.0;
                 prop_assert!(is_beside || (a.centre.1 - b.centre.1).abs() * 2.0 >= a.size.1 + b.size.1);
             }

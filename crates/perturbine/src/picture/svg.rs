@@ -53,12 +53,10 @@ fn arrow(route: &[(f64, f64)], support: Option<f64>, represses: bool) -> String 
 
 /// On the edge, as near the middle of a gap as the labels at the places `taken` allow.
 fn edge_label(route: &[(f64, f64)], support: f64, taken: &mut Vec<(f64, f64)>) -> String {
-    let on_curve = |(t, gap): (f64, &[(f64, f64)])| {
-        let (from, to) = (gap[0], gap[1]);
+    let on_curve = |(t, &[from, to]): (f64, &[(f64, f64); 2])| {
         (from.0 + (to.0 - from.0) * t * t * (3.0 - 2.0 * t), from.1 + (to.1 - from.1) * t * (1.5 - 1.5 * t + t * t))
     };
-    let places =
-        [0.5, 0.3, 0.7, 0.4, 0.6, 0.15].into_iter().cartesian_product(route[1..].chunks_exact(2)).map(on_curve);
+    let places = [0.5, 0.3, 0.7, 0.4, 0.6, 0.15].into_iter().cartesian_product(route[1..].as_chunks().0).map(on_curve);
     let clashes = |&(x, y): &(f64, f64)| {
         taken.iter().filter(|other| (other.0 - x).abs() < 24.0 && (other.1 - y).abs() < 10.0).count()
     };

@@ -105,7 +105,7 @@ impl Signed {
                 comparisons.finish(pairs.listed.iter().map(named), pairs.unlisted);
                 return Ok(Self { comparisons, by_strength, responds, shown, general, likeness, units });
             }
-            for (a, b) in twins.iter().flat_map(|twins| twins.iter().copied().tuple_combinations()) {
+            for [a, b] in twins.iter().flat_map(|twins| twins.iter().copied().array_combinations()) {
                 comparisons.record((units[a].id, units[b].id), pairs.listed[&(a, b)]);
             }
             units = merge(units, &twins, &general, &mut comparisons);

@@ -77,7 +77,7 @@ impl<'a> Overlaps<'a> {
         let variances = variances.products(job, |at, row| bounded(at, row).powi(2))?;
         let bar = (2.0 * (count as f32 / 4.0).ln()).max(0.0);
         let passes = |pair: usize| sums[pair].powi(2) >= bar * variances[pair].max(1e-6);
-        let pairs = (0..count).tuple_combinations();
+        let pairs = (0..count).array_combinations().map(|[a, b]| (a, b));
         let candidates = pairs.filter(|&(a, b)| passes(a * count + b) || passes(b * count + a)).collect();
         let inflation = |b: usize| {
             let mut squares =

@@ -84,7 +84,7 @@ impl Score for PairSum<'_> {
     fn update(&self, sum: &mut f64, block: &[usize], Placement([above, below]): &Placement, enters: bool) {
         let outside = above.union(below).cartesian_product(block);
         let outside = outside.map(|(other, &gene)| term(&self.terms(gene, other), below[other], above[other]));
-        let inside = block.iter().tuple_combinations().map(|(&a, &b)| self.terms(a, b)[2]);
+        let inside = block.iter().array_combinations().map(|[&a, &b]| self.terms(a, b)[2]);
         *sum += outside.chain(inside).sum::<f64>() * if enters { 1.0 } else { -1.0 };
     }
 

@@ -37,10 +37,10 @@ impl Classes {
         let (ratios, quads) = (models.ratios, models.ratios.effects().div_ceil(QUAD_BITS));
         let mut counts = IndexMap::<_, usize, foldhash::fast::RandomState>::default();
         let mut by_gene = Vec::new();
-        for gene in 0..ratios.genes() {
+        for (gene, shown) in models.shown.iter().enumerate() {
             let mut bits = Vec::<Vec<Quad>>::new();
             for effect in 0..ratios.effects() {
-                let entry = counts.entry((ratios.get(effect, gene).to_bits(), models.shown[gene].contains(effect)));
+                let entry = counts.entry((ratios.get(effect, gene).to_bits(), shown.contains(effect)));
                 let class = Some(entry.index()).filter(|&class| class < most)?;
                 *entry.or_default() += 1;
                 bits.resize_with(bits.len().max(class + 1), || vec![Quad::default(); quads]);
