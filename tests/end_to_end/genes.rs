@@ -69,7 +69,8 @@ fn a_network_named_combined_is_told_from_the_sum() {
     let folder = small();
     folder.write("combined.tsv", folder.read("n.tsv")).run(&format!("{RUN} --network combined.tsv"));
     let weights = numbers(&folder.rows("o/weights.tsv"), "network", "weight");
-    assert_eq!(Vec::from_iter(weights.keys()), ["combined", "combined_network", "n"]);
+    assert_eq!(Vec::from_iter(weights.keys()), ["combined", "n"]);
+    assert!(folder.read("o/ranking.tsv").contains("part_combined_network\tpart_n\tpart_combined\t"));
 }
 
 #[test]

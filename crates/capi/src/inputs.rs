@@ -42,6 +42,10 @@ pub enum ptb_input {
     PtbPhenotypes = 2,
     /// Genes to leave out, which replace any given before.
     PtbExclude = 3,
+    /// Genes whose phenotypes are noise alone, which replace any given before.
+    PtbControls = 4,
+    /// Gene sets to rank for, which replace any given before.
+    PtbGeneSets = 5,
 }
 
 /// Makes inputs that hold nothing yet.
@@ -165,11 +169,18 @@ fn read<'a>(
     use ptb_input::*;
     let (ptb_inputs(inputs, columns), (options, reader, runtime)) = (required(inputs, "inputs")?, reading(options)?);
     let source = source(&reader)?;
-    match variant(input, &[PtbNetworks, PtbLabels, PtbPhenotypes, PtbExclude], |it| it as i32, "ptb_input")? {
+    match variant(
+        input,
+        &[PtbNetworks, PtbLabels, PtbPhenotypes, PtbExclude, PtbControls, PtbGeneSets],
+        |it| it as i32,
+        "ptb_input",
+    )? {
         PtbNetworks => inputs.networks.extend(io::read_networks(source, &options, &runtime)?),
         PtbLabels => inputs.labels = io::read_labels(source, &options, &runtime)?,
         PtbPhenotypes => inputs.phenotypes = io::read_phenotypes(source, &options, &runtime)?,
         PtbExclude => inputs.exclude = io::read_genes(source, &runtime)?,
+        PtbControls => inputs.controls = io::read_genes(source, &runtime)?,
+        PtbGeneSets => inputs.gene_sets = io::read_gene_sets(source, &runtime)?,
     }
     columns.extend(reader.account());
     Ok(())

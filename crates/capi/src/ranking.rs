@@ -11,10 +11,11 @@ use crate::options::{Settings, ptb_options};
 use crate::pointers::required;
 use crate::result::ptb_result;
 
-/// Ranks the unlabelled genes, into "ranking", "known", "weights", "fixed_effects" and "trace".
+/// Ranks the unlabelled genes, into "ranking", "known", "weights", "fixed_effects" and "trace". Phenotypes add "hits",
+/// and need no labels. Gene sets add "sets", "set_rankings" and "set_scores".
 ///
-/// Options: method ("crossfit" or "em"), absolute, ignore_case, min_match; and for "em" sigma, tau, shape, rate,
-/// epsilon, restarts, tolerance, max_iterations, imputations, imputation_cutoff.
+/// Options: method ("crossfit" or "em"), direction ("low", "high" or "both"), absolute, ignore_case, min_match; and
+/// for "em" sigma, tau, shape, rate, epsilon, restarts, tolerance, max_iterations, imputations, imputation_cutoff.
 #[unsafe(no_mangle)]
 pub extern "C" fn ptb_prioritise(
     inputs: Option<&ptb_inputs>,

@@ -1,17 +1,24 @@
 //! Compiles and runs the C test, which must call every function of the header.
 
+use std::env::consts::DLL_SUFFIX;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const TEST: &str = "ffi/c/tests/every_function.c";
 
+/// Cargo gives each build of a package a folder, `BUILD/out`, and tells a test of none but its own.
+fn shared_library_folder() -> PathBuf {
+    let builds = std::env::current_exe().unwrap().ancestors().nth(3).unwrap().read_dir().unwrap();
+    let built = |folder: &PathBuf| folder.join(format!("libperturbine_capi{DLL_SUFFIX}")).metadata()?.modified();
+    builds.map(|build| build.unwrap().path().join("out")).max_by_key(|folder| built(folder).ok()).unwrap()
+}
+
 #[test]
 fn the_c_test_passes() {
     let (root, folder) = (Path::new(ROOT), tempfile::tempdir().unwrap());
-    // Cargo leaves the shared library beside the test's own program.
-    let libraries = std::env::current_exe().unwrap().with_file_name("");
+    let libraries = shared_library_folder();
     let mut compiler = Command::new("cc");
     compiler
         .args(["-std=c99", "-Wall", "-Wextra", "-Werror", "-o", "test", "-I"])

@@ -1,13 +1,15 @@
 //! The product of a sparse matrix with several vectors at once.
 
 use num_traits::Float;
-use perturbine_runtime::vectorised;
+use perturbine_runtime::{prefetch, vectorised};
 use rayon::prelude::*;
 
 use crate::Sparse;
 
 /// Stored entries in one thread's share of a product. Smaller shares cost more to hand over than to compute.
 const SHARE: usize = 1 << 16;
+/// Entries that are asked for ahead of their use. The scattered reads of x hide the stream from the processor.
+const AHEAD: usize = 256;
 
 /// A borrowed matrix in compressed rows, ready to multiply.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +27,11 @@ impl<'a, T: Float + Send + Sync> SparseRows<'a, T> {
     pub fn new(pattern: &'a Sparse, values: &'a [T]) -> Self {
         assert!(pattern.is_csr() && pattern.nnz() == values.len());
         Self { starts: pattern.indptr().into_raw_storage(), columns: pattern.indices(), values }
+    }
+
+    /// The matrix whose row i has the entries from `starts[i]` up to `starts[i + 1]`, in any order.
+    pub fn from_parts(starts: &'a [usize], columns: &'a [u32], values: &'a [T]) -> Self {
+        Self { starts, columns, values }
     }
 
     /// Calls `finish(i, (Ax)ᵢ, &mut out[i])` for each row i, on the threads of the current job.
@@ -53,6 +60,10 @@ impl<'a, T: Float + Send + Sync> SparseRows<'a, T> {
     #[inline(always)]
     fn row_times<const W: usize>(self, row: usize, x: &[[T; W]]) -> [T; W] {
         let entries = self.starts[row]..self.starts[row + 1];
+        for entry in entries.clone().step_by(64 / size_of::<T>()) {
+            prefetch(self.columns, entry + AHEAD);
+            prefetch(self.values, entry + AHEAD);
+        }
         let mut sum = [T::zero(); W];
         for (&column, &value) in std::iter::zip(&self.columns[entries.clone()], &self.values[entries]) {
             let x = &x[column as usize];

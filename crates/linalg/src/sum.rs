@@ -65,11 +65,6 @@ impl Union {
         &self.pattern
     }
 
-    /// The pattern alone.
-    pub fn into_pattern(self) -> Adjacency {
-        Arc::unwrap_or_clone(self.pattern)
-    }
-
     /// Writes Σₖ weightsₖ · Aₖ to `out`, one value for each entry of the pattern. Takes O(edges) time.
     pub fn sum_into(&self, weights: &[f64], out: &mut [f64]) {
         let mut rest = out;

@@ -32,11 +32,17 @@ pub enum Error {
     Mismatch { input: &'static str, matched: usize, genes: usize, unmatched: String, offered: String, hints: String },
     #[error(
         "no gene of the network {network} is in any other input; is it another species, or another kind of identifier? \
-         It has {genes}; the labels have {labels}.{hints}"
+         It has {genes}; the {input} have {others}.{hints}"
     )]
-    StrandedNetwork { network: String, genes: String, labels: String, hints: String },
+    StrandedNetwork { network: String, genes: String, input: String, others: String, hints: String },
     #[error("no gene labelled 1 is found in the networks or the phenotypes")]
     NoPositives,
+    #[error("there is nothing to rank by: give known hits, gene sets, or phenotypes that vary")]
+    NothingToRankBy,
+    #[error("only {measured} control genes have a phenotype, where the noise needs {least}; give more, or none")]
+    TooFewControls { measured: usize, least: usize },
+    #[error("two gene sets are named {0}; rename one")]
+    SetName(String),
     #[error("em needs genes of both classes, but has {positives} labelled 1 and {negatives} labelled 0")]
     OneClass { positives: usize, negatives: usize },
     #[error("too few genes to learn from: {positives} known hits and {others} others, where each class needs {least}")]

@@ -17,6 +17,19 @@ pub enum Method {
     Em,
 }
 
+/// The tail of the phenotypes in which hits lie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantNames)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Direction {
+    /// Low values, such as depleted guides.
+    Low,
+    /// High values.
+    High,
+    /// Either.
+    Both,
+}
+
 /// How genes are ranked. Everything from `sigma` on concerns [`Method::Em`] alone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -24,6 +37,8 @@ pub enum Method {
 pub struct Options {
     /// The model.
     pub method: Method,
+    /// The tail that `hit_probability` counts. Without it the known hits choose, and with none both count.
+    pub direction: Option<Direction>,
     /// Takes the phenotypes' absolute values, for screens where both directions are hits.
     pub absolute: bool,
     /// σ, the variance of a label about its score.
@@ -52,6 +67,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             method: Method::default(),
+            direction: None,
             absolute: false,
             sigma: 0.1,
             tau: 100.0,
@@ -74,6 +90,13 @@ impl Options {
         for (name, value) in scales.into_iter().chain([("tolerance", tolerance)]) {
             BadOption::unless(value.is_normal() && value > 0.0, name, value, "positive and finite")?;
         }
+        let direction = self.direction.unwrap_or(Direction::Both);
+        BadOption::unless(
+            !self.absolute || direction == Direction::Both,
+            "direction",
+            direction,
+            "both, with absolute",
+        )?;
         BadOption::unless((1..=1000).contains(&self.restarts), "restarts", self.restarts, "from 1 to 1000")?;
         BadOption::unless(self.max_iterations > 0, "max_iterations", self.max_iterations, "at least 1")?;
         BadOption::unless(self.imputations <= 1000, "imputations", self.imputations, "at most 1000")?;

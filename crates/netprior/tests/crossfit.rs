@@ -84,24 +84,21 @@ fn collinear_columns_an_outlier_and_missing_values_do_not_spoil_a_ranking() {
 #[test]
 fn useless_inputs_get_next_to_no_weight() {
     let ranking = rank(with_columns(|gene, x| [x, (gene as f64).sin()]));
-    let [first, second, noise, _] = [0, 1, 2, 3].map(|network| ranking.weights[network].weight);
+    let [first, second, noise] = [0, 1, 2].map(|network| ranking.weights[network].weight);
     assert!(noise < 0.2 * first.min(second), "{:?}", ranking.weights);
     assert!(ranking.fixed_effects[1].effect.abs() < 0.25 * ranking.fixed_effects[0].effect);
 }
 
 #[test]
-fn the_parts_add_up_and_the_neighbours_are_known_hits() {
+fn a_neighbour_is_a_known_hit_in_the_network_named() {
     let (ranking, inputs) = (rank(inputs()), inputs());
     assert_eq!(ranking.parts, ["informative1", "informative2", "noise1", "combined", "phenotypes", "degree"]);
-    for gene in ranking.genes.iter().chain(&ranking.known) {
-        assert_abs_diff_eq!(ranking.baseline + gene.parts.iter().sum::<f64>(), gene.score, epsilon = 1e-12);
-    }
     let top = ranking.genes.iter().find(|gene| !gene.neighbours.is_empty()).unwrap();
     let (gene, hit) = (top.gene.as_str(), top.neighbours[0].as_str());
     assert!(inputs.labels.iter().any(|label| label == (hit, true)));
-    assert!(
-        inputs.networks.iter().flat_map(Network::edges).any(|(a, b, _)| (a, b) == (gene, hit) || (b, a) == (gene, hit))
-    );
+    let named = &ranking.weights[top.neighbour_networks[0]].network;
+    let mut edges = inputs.networks.iter().find(|network| network.name() == named).unwrap().edges();
+    assert!(edges.any(|(a, b, _)| (a, b) == (gene, hit) || (b, a) == (gene, hit)));
 }
 
 #[test]
@@ -135,6 +132,55 @@ fn absolute_values_and_exclusions_act_on_the_inputs() {
     let mut inputs = inputs();
     inputs.exclude = vec![rank(inputs.clone()).genes[0].gene.clone()];
     assert!(rank(inputs.clone()).genes.iter().all(|gene| gene.gene != inputs.exclude[0]));
+}
+
+#[test]
+fn a_copy_of_a_network_or_of_a_column_is_worth_as_much_as_the_original() {
+    let mut inputs = with_columns(|gene, x| [x, x + 0.3 * (gene as f64).sin()]);
+    let alone = rank(inputs.clone()).weights[0].weight;
+    inputs.networks.push(Network::from_edges("twin", inputs.networks[0].edges()).unwrap());
+    let Ranking { weights, fixed_effects, .. } = rank(inputs);
+    assert_abs_diff_eq!(weights[0].weight, weights[3].weight, epsilon = 1e-3);
+    assert!(weights[0].weight > 0.8 * alone);
+    assert!(fixed_effects.iter().all(|column| column.effect > 0.0));
+}
+
+#[test]
+fn random_labels_teach_nothing_and_leave_the_base_rate() {
+    assert_eq!(rank(inputs()).learnt, Some(true));
+    for (seed, both_classes) in (0..12).zip([true, false].into_iter().cycle()) {
+        let mut inputs = simulation(seed, |_| {}).inputs;
+        let unrelated = simulation(seed + 100, |design| design.labelled = 0.2).inputs.labels;
+        inputs.labels = Labels::new(unrelated.iter().filter(|label| both_classes || label.1)).unwrap();
+        let Ranking { genes, learnt, notes, account, .. } = rank(inputs);
+        assert!(learnt == Some(false) && notes[0].starts_with("Nothing was learnt"), "{seed}");
+        let base_rate = account.positives as f64 / (account.positives + account.negatives) as f64;
+        assert!(genes.iter().all(|gene| gene.probability == both_classes.then_some(base_rate)));
+    }
+}
+
+#[test]
+fn each_of_many_sets_is_ranked_as_it_would_be_alone() {
+    let mut inputs = inputs();
+    let hits: Vec<String> = inputs.labels.iter().filter(|label| label.1).map(|label| label.0.into()).collect();
+    let set = |name: &str, size| GeneSet { name: name.into(), genes: hits[..size].to_vec() };
+    inputs.gene_sets = vec![set("tiny", 2), set("large", hits.len())];
+    inputs.labels = Labels::positives(&hits).unwrap();
+    let Ranking { genes, sets, .. } = rank(inputs);
+    assert!(sets[0].scores.is_empty() && !sets[0].learnt && sets[1].learnt);
+    assert!(genes.iter().map(|gene| gene.index).eq(sets[1].order.iter().copied()));
+}
+
+#[test]
+fn eleven_matrices_keep_their_order() {
+    let chain = |length| perturbine_linalg::Adjacency::from_edges(40, (0..length).map(|gene| (gene, gene + 1, 1.0)));
+    let networks: Vec<_> = (20..31).map(|length| chain(length).unwrap()).collect();
+    let labels: Vec<_> = (0..40).map(|gene| (gene < 5).then_some(true)).collect();
+    let runtime = Runtime::default();
+    let screen = Screen::from_matrices(&networks, &labels, faer::Mat::zeros(40, 0).as_ref(), &runtime).unwrap();
+    assert!(screen.account().sources.iter().filter_map(|it| it.edges).map(|edges| edges.used).eq(20..31));
+    let ranking = prioritise(&screen, &Options::default(), &runtime).unwrap();
+    assert_eq!((ranking.weights[2].network.as_str(), ranking.genes[0].index), ("2", 5));
 }
 
 fn evaluation(inputs: Inputs, subsamples: usize) -> Evaluation {

@@ -74,7 +74,10 @@ fn a_missing_value_becomes_its_columns_mean_unless_it_is_drawn() {
     let (mut gappy, mut filled) = (phenotypes(), phenotypes());
     gappy[(3, 0)] = f64::NAN;
     filled[(3, 0)] = (0..GENES).filter(|&gene| gene != 3).map(|gene| gappy[(gene, 0)]).sum::<f64>() / 29.0;
-    let genes = |x: &Mat<f64>, draws| fit(&labels(), x.as_ref(), |options| options.imputations = draws).unwrap().genes;
+    let genes = |x: &Mat<f64>, draws| {
+        let ranking = fit(&labels(), x.as_ref(), |options| options.imputations = draws).unwrap();
+        Vec::from_iter(ranking.genes.iter().map(|gene| (gene.index, gene.score)))
+    };
     assert_eq!(genes(&gappy, 0), genes(&filled, 0));
     assert_ne!(genes(&gappy, 10), genes(&filled, 10));
 }

@@ -11,7 +11,7 @@ mod simd;
 pub use job::{Job, Progress, Random};
 pub use refusals::{BadOption, BadSize};
 pub use runtime::Runtime;
-pub use simd::vectorised;
+pub use simd::{prefetch, vectorised};
 
 /// Why a computation did not run to its end.
 #[derive(Debug, thiserror::Error)]

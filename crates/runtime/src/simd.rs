@@ -8,3 +8,13 @@
 pub fn vectorised<T>(kernel: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(kernel)
 }
+
+/// Asks for `values[place]` to be brought into the cache. A place out of range is harmless.
+#[inline(always)]
+pub fn prefetch<T>(values: &[T], place: usize) {
+    let _address = values.as_ptr().wrapping_add(place);
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+    }
+}

@@ -17,10 +17,10 @@ summary.perturbine <- function(object, ...) {
   about <- object$summary
   overview <- switch(class(object)[1],
     perturbine_ranking = list(
-      headline = sprintf("%d genes ranked by %s, from %s", nrow(object$ranking), about$options$method, known(about)),
-      tables = list(
-        ranking = object$ranking[!startsWith(names(object$ranking), "part_")],
-        weights = object$weights, fixed_effects = object$fixed_effects, sources = sources(about)
+      headline = sprintf("%d genes ranked by %s, from %s", NROW(object[["ranking"]]), about$options$method, known(about)),
+      tables = c(
+        lapply(tables_of(object, "ranking", "hits"), function(list) list[!grepl("^part_|^phenotype_", names(list))]),
+        tables_of(object, "sets", "weights", "fixed_effects"), list(sources = sources(about))
       )
     ),
     perturbine_evaluation = list(
@@ -32,7 +32,7 @@ summary.perturbine <- function(object, ...) {
         "%d relations among %d genes in %d groups%s",
         nrow(object$relations), nrow(object$groups), length(unique(object$groups$group)), rates(about)
       ),
-      tables = unclass(object)[intersect(c("hierarchy", "modules", "groups"), names(object))]
+      tables = tables_of(object, "hierarchy", "modules", "groups")
     ),
     perturbine_contrast = list(
       headline = sprintf("%d cells or samples used, %d of them controls", about$counts$used, about$counts$controls),
@@ -44,11 +44,11 @@ summary.perturbine <- function(object, ...) {
     )
   )
   overview$tables$columns <- column_roles(about)
-  structure(c(overview, list(notes = about$notes)), class = "perturbine_summary")
+  structure(c(overview, list(findings = about$findings, notes = about$notes)), class = "perturbine_summary")
 }
 
 print.perturbine_summary <- function(x, n = 10, digits = 3, ...) {
-  writeLines(c(x$headline, strwrap(sprintf("Note: %s", as.character(x$notes)), exdent = 2)))
+  writeLines(c(x$headline, strwrap(as.character(x$findings)), strwrap(sprintf("Note: %s", as.character(x$notes)), exdent = 2)))
   for (name in names(Filter(nrow, x$tables))) {
     table <- x$tables[[name]]
     cat("\n", name, ":\n", sep = "")
@@ -57,6 +57,8 @@ print.perturbine_summary <- function(x, n = 10, digits = 3, ...) {
   }
   invisible(x)
 }
+
+tables_of <- function(result, ...) unclass(result)[intersect(c(...), names(result))]
 
 # Which columns were taken for what, and which were left.
 column_roles <- function(about) {

@@ -1,15 +1,15 @@
 # Ranking hits, and building the networks for it.
 
-prioritise <- function(networks, labels, phenotypes = NULL, ..., positive = NULL, columns = NULL, exclude = NULL,
-                       seed = NULL, threads = NULL) {
-  inputs <- as_inputs(networks, labels, phenotypes, exclude, input_settings(positive, columns, ...))
+prioritise <- function(networks, labels = NULL, phenotypes = NULL, ..., positive = NULL, columns = NULL, exclude = NULL,
+                       controls = NULL, gene_sets = NULL, seed = NULL, threads = NULL) {
+  inputs <- as_inputs(networks, labels, phenotypes, exclude, controls, gene_sets, input_settings(positive, columns, ...))
   options <- model_settings(..., seed = draw(seed), threads = threads)
   as_result(.Call(C_prioritise, inputs, NULL, options), "ranking")
 }
 
 evaluate <- function(networks, labels, phenotypes = NULL, ..., positive = NULL, columns = NULL, exclude = NULL,
                      seed = NULL, threads = NULL) {
-  inputs <- as_inputs(networks, labels, phenotypes, exclude, input_settings(positive, columns, ...))
+  inputs <- as_inputs(networks, labels, phenotypes, exclude, NULL, NULL, input_settings(positive, columns, ...))
   options <- model_settings(..., seed = draw(seed), threads = threads)
   as_result(.Call(C_evaluate, inputs, NULL, options), "evaluation")
 }

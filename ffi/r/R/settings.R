@@ -17,7 +17,9 @@ table_settings <- function(...) settings(...)[is_table_option(names(settings(...
 model_settings <- function(...) settings(...)[!is_table_option(names(settings(...)))]
 
 is_table_option <- function(names) {
-  names %in% c("separator", "header", "sheet", "transpose", "samples", "replicates") | grepl("_column$", names)
+  of_tables <- c("separator", "header", "sheet", "transpose", "samples", "replicates")
+  of_formats <- c("min_score", "protein_info", "taxon", "systematic_names", "gene_set")
+  names %in% c(of_tables, of_formats) | grepl("_column$", names)
 }
 
 # Without a seed of the caller's, one comes from R's generator, so that set.seed() makes results repeat.
@@ -30,6 +32,9 @@ as_count <- function(value, name) {
   if (!is_count) refuse(name, " must be one whole number, and not negative")
   value
 }
+
+is_paths <- function(x) is.character(x) && is.null(dim(x))
+is_path <- function(x) is_paths(x) && length(x) == 1
 
 as_path <- function(path) {
   if (!is.character(path) || length(path) != 1) refuse("a path must be one string")

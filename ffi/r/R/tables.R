@@ -22,15 +22,28 @@ as_column <- function(x, name) {
   if (is.numeric(x) || is.logical(x)) as.double(x) else as.character(x)
 }
 
-as_inputs <- function(networks, labels, phenotypes, exclude, options) {
-  as_network <- function(x, name) if (is_table(x)) as_table(x, name) else as_edges(x, name)
-  list(
-    networks = map_named(networks, "network", as_network),
-    labels = as_table(label_frame(labels, options$positive), "labels"),
-    phenotypes = if (!is.null(phenotypes)) as_table(gene_matrix(phenotypes, "phenotypes"), "phenotypes"),
-    exclude = as_names(exclude),
-    settings = options
+# Each input is a path or a table, in the order of ptb_input.
+as_inputs <- function(networks, labels, phenotypes, exclude, controls, gene_sets, options) {
+  input <- function(x, name, frame) if (is_path(x)) as_path(x) else if (!is.null(x)) as_table(frame(x), name)
+  as_network <- function(x, name) if (is_path(x) || is_table(x)) input(x, name, identity) else as_edges(x, name)
+  genes <- function(x, name) {
+    if (is_path(x) && file.exists(x)) as_path(x) else if (length(x) > 0) as_table(label_frame(unname(x), NULL), name)
+  }
+  others <- list(
+    input(labels, "labels", function(x) label_frame(x, options$positive)),
+    input(phenotypes, "phenotypes", function(x) gene_matrix(x, "phenotypes")),
+    genes(exclude, "exclude"),
+    genes(controls, "controls"),
+    input(gene_sets, "gene_sets", set_frame)
   )
+  networks <- map_named(if (is_paths(networks)) as.list(networks) else networks, "network", as_network)
+  list(networks = networks, others = others, settings = options)
+}
+
+set_frame <- function(sets) {
+  if (!is.null(dim(sets))) return(sets)
+  if (!is.list(sets) || is.null(names(sets))) refuse("gene_sets must be a named list, a data frame or a path")
+  data.frame(set = rep(names(sets), lengths(sets)), gene = unlist(lapply(sets, as_names), use.names = FALSE))
 }
 
 # A vector lists the hits, or has labels for its names.
@@ -64,8 +77,7 @@ as_effects <- function(effects, options) {
     effects <- effects$effects
     options <- c(list(replicates = "apart"), options)
   }
-  is_paths <- is.character(effects) && is.null(dim(effects))
-  values <- if (is_paths) path.expand(effects) else as_table(experiments(effects, "effects"), "effects")
+  values <- if (is_paths(effects)) path.expand(effects) else as_table(experiments(effects, "effects"), "effects")
   list(values = values, settings = options)
 }
 

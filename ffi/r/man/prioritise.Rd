@@ -3,13 +3,15 @@
 \alias{evaluate}
 \title{Rank Hit Genes, and Cross-Validate the Ranking}
 \description{
-  \code{prioritise} ranks the unlabelled genes of a screen from networks, known genes and phenotypes.
+  \code{prioritise} ranks the genes of a screen by whether their own phenotypes are real, and by how much they
+  resemble any known hits.
   \code{evaluate} cross-validates that ranking beside the phenotypes alone and degree alone, which shows whether the
-  networks helped. All inputs are matched by gene name.
+  networks helped. All inputs are matched by gene name, and each may be the path of a file.
 }
 \usage{
-prioritise(networks, labels, phenotypes = NULL, ..., positive = NULL,
-           columns = NULL, exclude = NULL, seed = NULL, threads = NULL)
+prioritise(networks, labels = NULL, phenotypes = NULL, ..., positive = NULL,
+           columns = NULL, exclude = NULL, controls = NULL, gene_sets = NULL,
+           seed = NULL, threads = NULL)
 evaluate(networks, labels, phenotypes = NULL, ..., positive = NULL,
          columns = NULL, exclude = NULL, seed = NULL, threads = NULL)
 }
@@ -24,6 +26,9 @@ evaluate(networks, labels, phenotypes = NULL, ..., positive = NULL,
   \item{positive}{The level of \code{labels} that marks the hits, where that is none of the usual words.}
   \item{columns}{The phenotypes to take. By default the effect sizes of a table of tests, or else all measurements.}
   \item{exclude}{Genes to leave out of every input, such as control guides.}
+  \item{controls}{At least 20 genes whose phenotypes are noise alone, such as non-targeting guides.}
+  \item{gene_sets}{A named list of gene vectors, or a data frame with the columns \code{set} and \code{gene}. The genes
+    are ranked for each set in turn.}
   \item{seed}{The seed of every random choice. By default it is drawn from R's generator, so \code{\link{set.seed}}
     makes results repeat. The command line's default is 1.}
   \item{threads}{How many threads to use; by default, one for each core. Results do not depend on it.}
@@ -31,6 +36,8 @@ evaluate(networks, labels, phenotypes = NULL, ..., positive = NULL,
 \section{Options}{
   \describe{
     \item{\code{method}}{\code{"crossfit"}, the default, or \code{"em"}, the published algorithm, which needs both classes.}
+    \item{\code{direction}}{The tail in which hits lie: \code{"low"}, \code{"high"} or \code{"both"}. By default the known
+      hits choose, and with none both count.}
     \item{\code{absolute}}{Take the phenotypes' absolute values, for screens where both directions are hits.}
     \item{\code{ignore_case}}{Match names regardless of case.}
     \item{\code{min_match}}{The smallest share of the labels, and of the phenotypes, that must match the other inputs: 0.5.}
@@ -48,6 +55,9 @@ evaluate(networks, labels, phenotypes = NULL, ..., positive = NULL,
   became of every gene and edge. From \code{prioritise}:
   \item{ranking}{Every unlabelled gene with its \code{score}, the part of it due to each source, and its strongest
     known \code{neighbours}. With both classes, also a \code{probability}.}
+  \item{hits}{Every gene that has a phenotype, by its \code{hit_probability}, with the \code{false_discovery_rate} and
+    the \code{expected_hits} down the list. Without labels, \code{ranking} has the same order.}
+  \item{sets, set_rankings, set_scores}{With \code{gene_sets}: whether each set was learnt, its top 100 genes, and all scores.}
   \item{known}{The labelled genes with their held-out scores, so that doubtful labels stand out.}
   \item{weights, fixed_effects}{How much each network and each phenotype counts.}
   \item{trace}{The rounds of the fit.}

@@ -10,30 +10,27 @@ static SEXP finish(call *it, ptb_status status) {
   return from_value(whole);
 }
 
-static void add_table(call *it, ptb_input input, SEXP columns) {
-  const ptb_table table = to_table(columns);
-  check(it, ptb_inputs_add_table(it->inputs, input, &table, it->options, &it->error));
+// A path, a table or, for a network, edges.
+static void add_input(call *it, ptb_input input, SEXP data) {
+  if (Rf_isString(data)) {
+    check(it, ptb_inputs_read(it->inputs, input, to_text(data), it->options, &it->error));
+  } else if (!Rf_isNull(field(data, "genes"))) {
+    const ptb_edges edges = to_edges(data);
+    check(it, ptb_inputs_add_network(it->inputs, &edges, &it->error));
+  } else if (!Rf_isNull(data)) {
+    const ptb_table table = to_table(data);
+    check(it, ptb_inputs_add_table(it->inputs, input, &table, it->options, &it->error));
+  }
+  R_CheckUserInterrupt();
 }
 
-// The tables are read under options of their own.
+// They are read under options of their own.
 static const ptb_inputs *inputs(call *it) {
-  SEXP networks = field(it->data, "networks"), phenotypes = field(it->data, "phenotypes");
-  SEXP exclude = field(it->data, "exclude");
+  SEXP networks = field(it->data, "networks"), others = field(it->data, "others");
   set_options(it, field(it->data, "settings"));
   check(it, ptb_inputs_new(&it->inputs, &it->error));
-  for (R_xlen_t index = 0; index < XLENGTH(networks); index++) {
-    SEXP network = VECTOR_ELT(networks, index);
-    if (Rf_isNull(field(network, "genes"))) {
-      add_table(it, PTB_NETWORKS, network);
-    } else {
-      const ptb_edges edges = to_edges(network);
-      check(it, ptb_inputs_add_network(it->inputs, &edges, &it->error));
-    }
-    R_CheckUserInterrupt();
-  }
-  add_table(it, PTB_LABELS, field(it->data, "labels"));
-  if (!Rf_isNull(phenotypes)) add_table(it, PTB_PHENOTYPES, phenotypes);
-  check(it, ptb_inputs_set_exclude(it->inputs, to_texts(exclude), XLENGTH(exclude), &it->error));
+  for (R_xlen_t index = 0; index < XLENGTH(others); index++) add_input(it, PTB_LABELS + index, VECTOR_ELT(others, index));
+  for (R_xlen_t index = 0; index < XLENGTH(networks); index++) add_input(it, PTB_NETWORKS, VECTOR_ELT(networks, index));
   set_options(it, it->settings);
   return it->inputs;
 }

@@ -12,6 +12,7 @@ use super::tables::Tables;
 use crate::console::Console;
 
 #[derive(Args)]
+#[command(mut_arg("labels", |labels| labels.required(true)))]
 pub(crate) struct Arguments {
     #[command(flatten)]
     files: Files,
@@ -36,7 +37,7 @@ pub(crate) struct Arguments {
 impl Arguments {
     pub(super) fn run(&self, console: &Console, runtime: &Runtime) -> Result<(), Error> {
         let run = Run::start(&self.out, self.tables.reader(), console)?;
-        let (screen, files) = self.files.read(&run, console, runtime)?;
+        let (screen, files) = self.files.read(Default::default(), &run, console, runtime)?;
         let options = options!(EvaluateOptions, self; folds, depth, subsamples);
         let report =
             Report::of_evaluation(&perturbine::evaluate(&screen, &self.model.options(), &options, runtime)?, runtime);

@@ -40,7 +40,7 @@ use crate::console::Console;
 pub(crate) enum Command {
     /// Simulate a screen and run both analyses on it
     Demo(demo::Arguments),
-    /// Rank genes from networks, known genes and phenotypes
+    /// Rank genes from networks and phenotypes, known genes or both
     Prioritise(prioritise::Arguments),
     /// Cross-validate the ranking beside the phenotypes alone and degree alone
     Evaluate(evaluate::Arguments),

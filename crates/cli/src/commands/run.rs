@@ -32,6 +32,7 @@ impl<'a> Run<'a> {
         folder.write(&report, &reader.paths(), runtime)?;
         report.notes().for_each(|note| console.note(format!("note: {note}")));
         console.say(format!("Results are in {}", out.display()));
+        report.findings().for_each(|finding| console.say(finding));
         for &(name, columns) in shown {
             report.table(name).filter(|table| table.rows() > 0).inspect(|table| console.preview(table, columns));
         }

@@ -18,7 +18,7 @@ pub(super) struct Files {
     networks: Vec<PathBuf>,
     /// Columns gene and label (1 or 0), a list of known hits, or a GMT file
     #[arg(long, value_name = "FILE")]
-    labels: PathBuf,
+    labels: Option<PathBuf>,
     /// A column of genes, then columns of numbers; or MAGeCK's gene summary, or BAGEL's output
     #[arg(long, value_name = "FILE")]
     phenotypes: Option<PathBuf>,
@@ -45,9 +45,16 @@ pub(super) struct Files {
 }
 
 impl Files {
-    /// The joined screen, and the files that it came from.
-    pub(super) fn read(&self, run: &Run, console: &Console, runtime: &Runtime) -> Result<(Screen, ScreenFiles), Error> {
-        let mut files = options!(ScreenFiles, self; networks, labels, phenotypes, exclude);
+    /// Adds these files to `files`. Returns the joined screen, and all the files that it came from.
+    pub(super) fn read(
+        &self,
+        files: ScreenFiles,
+        run: &Run,
+        console: &Console,
+        runtime: &Runtime,
+    ) -> Result<(Screen, ScreenFiles), Error> {
+        let mut files = options!(= files, self; networks, phenotypes, exclude);
+        files.labels = self.labels.clone().unwrap_or_default();
         files.options = options!(= self.formats.options(), self; gene_set, positive, columns);
         files.reader = run.reader.clone();
         let mut inputs = files.read(runtime)?;

@@ -5,25 +5,20 @@ use std::array::from_fn;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::lanes::{self, LANES, Lanes};
-use super::sigmoid;
 use crate::Error;
+use crate::lanes::{self, LANES, Lanes};
+use crate::regression::{Sample, sigmoid, spread};
 
 /// A class needs this many genes to be learnt from.
 pub(crate) const MIN_CLASS: usize = 3;
-
-/// Whether there are enough negatives to stand alone. If not, every gene that is no known hit counts as one.
-pub(crate) fn has_both_classes(labels: &[Option<bool>]) -> bool {
-    labels.iter().filter(|&&label| label == Some(false)).count() >= MIN_CLASS
-}
+/// As many hits are taken to be unknown as known. A hit is then half as likely to be unlabelled as any other gene.
+const UNLABELLED: f64 = 1.0 / 3.0;
 
 pub(super) struct Folds<'a> {
-    pub(super) labels: &'a [Option<bool>],
-    pub(super) fold_of: Vec<usize>,
-    /// The genes that the regression learns from, and their classes.
-    pub(super) training: Vec<usize>,
-    pub(super) hits: Vec<bool>,
-    pub(super) hit_rate: f64,
+    labels: &'a [Option<bool>],
+    /// Whether there are enough negatives to stand alone. If not, every gene that is no known hit counts as one.
+    pub(super) has_both_classes: bool,
+    pub(super) sample: Sample,
 }
 
 impl<'a> Folds<'a> {
@@ -35,53 +30,59 @@ impl<'a> Folds<'a> {
             *count += 1;
             *count % LANES
         };
-        let fold_of = labels.iter().map(deal).collect();
-        let both_classes = has_both_classes(labels);
-        let training = labels.iter().positions(|label| label.is_some() || !both_classes).collect_vec();
-        let (positives, others) = (dealt[1], training.len() - dealt[1]);
+        let lane_of = labels.iter().map(deal).collect();
+        let has_both_classes = dealt[0] >= MIN_CLASS;
+        let genes = labels.iter().positions(|label| label.is_some() || !has_both_classes).collect_vec();
+        let (positives, others) = (dealt[1], genes.len() - dealt[1]);
         if positives.min(others) < MIN_CLASS {
             return Err(Error::TooFewLabels { positives, others, least: MIN_CLASS });
         }
-        let hits = training.iter().map(|&gene| labels[gene] == Some(true)).collect();
-        Ok(Self { labels, fold_of, hits, hit_rate: positives as f64 / training.len() as f64, training })
+        let evidence = genes.iter().map(|&gene| labels[gene].map_or(UNLABELLED, f64::from)).collect();
+        let known_rate = positives as f64 / genes.len() as f64;
+        let base_rate = if has_both_classes { known_rate } else { (2.0 * known_rate).min(0.99) };
+        let is_held = labels.iter().map(Option::is_some).collect();
+        Ok(Self { labels, has_both_classes, sample: Sample { genes, evidence, lane_of, is_held, base_rate } })
+    }
+
+    /// For each gene, whether it is a hit and whether it is not, with 0 for both in the lanes that do not see it.
+    pub(super) fn classes(&self) -> [Vec<Lanes>; 2] {
+        [true, false].map(|class| {
+            let mut seen = vec![[0.0; LANES]; self.labels.len()];
+            for &gene in self.sample.genes.iter().filter(|&&gene| (self.labels[gene] == Some(true)) == class) {
+                seen[gene] = from_fn(|lane| f32::from(lane != self.sample.lane_of[gene]));
+            }
+            seen
+        })
     }
 
     /// Each lane's labels, centred, with 0 for the genes that it does not see.
     pub(super) fn known(&self) -> Vec<Lanes> {
-        let seen =
-            |row: usize, value: f32| from_fn(|lane| if lane == self.fold_of[self.training[row]] { 0.0 } else { value });
-        let hits = lanes::sum(self.training.len(), |row| seen(row, self.hits[row].into()));
-        let sizes = lanes::sum(self.training.len(), |row| seen(row, 1.0));
-        let mut known = vec![[0.0; LANES]; self.labels.len()];
-        for (row, &gene) in self.training.iter().enumerate() {
-            let seen: Lanes = seen(row, 1.0);
-            known[gene] = from_fn(|lane| seen[lane] * (f32::from(self.hits[row]) - (hits[lane] / sizes[lane]) as f32));
-        }
-        known
+        let [hits, others] = self.classes();
+        let [hit_count, other_count] = [&hits, &others].map(|class| lanes::sum(class.len(), |gene| class[gene]));
+        let rates: Lanes = from_fn(|lane| (hit_count[lane] / (hit_count[lane] + other_count[lane])) as f32);
+        let centred = |(hit, other): (Lanes, Lanes)| from_fn(|l| hit[l] - (hit[l] + other[l]) * rates[l]);
+        hits.into_iter().zip(others).map(centred).collect()
+    }
+
+    /// Whether held-out `gains` amount to odds of 20 to 1, and to twice their standard error.
+    pub(super) fn are_beyond_chance(&self, gains: &[f64]) -> bool {
+        let squares = |class: bool| {
+            let is_of_class = |(gene, _): &(&usize, &f64)| (self.labels[**gene] == Some(true)) == class;
+            let gains = self.sample.genes.iter().zip(gains).filter(is_of_class).map(|(_, &gain)| gain).collect_vec();
+            spread(&gains).powi(2) * gains.len() as f64
+        };
+        gains.iter().sum::<f64>() > 20f64.ln().max(2.0 * (squares(true) + squares(false)).sqrt())
     }
 
     /// Each lane's labels with the unknown ones replaced by their probabilities, centred.
     pub(super) fn impute(&self, mut log_odds: Vec<Lanes>) -> Vec<Lanes> {
         log_odds.par_iter_mut().enumerate().with_min_len(1024).for_each(|(gene, values)| {
             *values = from_fn(|lane| match self.labels[gene] {
-                Some(hit) if lane != self.fold_of[gene] => hit.into(),
+                Some(hit) if lane != self.sample.lane_of[gene] => hit.into(),
                 _ => sigmoid(values[lane]),
             });
         });
         lanes::centred(log_odds)
-    }
-
-    /// The score test of a feature's held-out values against the labels, as a z-score.
-    pub(super) fn association(&self, feature: &[Lanes]) -> f64 {
-        let (mut sum, mut squares, mut covariance) = (0.0, 0.0, 0.0);
-        for (&gene, &hit) in self.training.iter().zip(&self.hits) {
-            let value = f64::from(feature[gene][self.fold_of[gene]]);
-            sum += value;
-            squares += value * value;
-            covariance += value * (f64::from(hit) - self.hit_rate);
-        }
-        let variance = (squares - sum * sum / self.hits.len() as f64) * self.hit_rate * (1.0 - self.hit_rate);
-        if variance > 1e-12 { covariance / variance.sqrt() } else { 0.0 }
     }
 }
 
@@ -94,7 +95,7 @@ mod tests {
         let labels = (0..50).map(|gene| [Some(true), Some(false), None][gene % 3]).collect_vec();
         let folds = Folds::deal(&labels).unwrap();
         let known = folds.known();
-        assert!((0..50).all(|gene| known[gene][folds.fold_of[gene]] == 0.0));
+        assert!((0..50).all(|gene| known[gene][folds.sample.lane_of[gene]] == 0.0));
         assert!(lanes::sum(50, |gene| known[gene]).iter().all(|total| total.abs() < 1e-5));
         assert_eq!(known[0].iter().filter(|&&value| value > 0.0).count(), LANES - 1);
     }

@@ -10,7 +10,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use self::field::Field;
-use crate::ranking::Fit;
+use crate::fit::Fit;
 use crate::{Error, Options};
 
 /// Fits once, or once for each imputation, and averages.

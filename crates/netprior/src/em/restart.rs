@@ -17,7 +17,7 @@ use rand::RngExt;
 use rand_distr::Gamma;
 
 use super::field::{Field, roughness};
-use crate::ranking::Fit;
+use crate::fit::Fit;
 use crate::{Error, Options, Round};
 
 /// Draws from the prior underflow, and a weight near zero cuts genes off from the labels.

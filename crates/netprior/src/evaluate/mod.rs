@@ -14,8 +14,9 @@ use serde::{Deserialize, Serialize};
 
 pub use self::metrics::auroc_and_average_precision;
 pub use self::result::{Evaluation, Overlap, Performance, Ranker, Stability};
-use crate::crossfit::{self, Crossfit, MIN_CLASS};
-use crate::{Error, Options, Screen, em, ranking};
+use crate::crossfit::{self, Covariates, MIN_CLASS};
+use crate::networks::Networks;
+use crate::{Error, Options, Screen, em};
 
 /// The share of the measured genes that a subsample keeps, as in the paper.
 const SUBSAMPLE: f64 = 0.8;
@@ -59,7 +60,7 @@ pub fn evaluate(
     let (positives, negatives) = (screen.account().positives, screen.account().negatives);
     options.check(positives)?;
     let both_classes = options.fewest_in_training(negatives) >= MIN_CLASS;
-    let phenotypes = ranking::phenotypes(screen, model);
+    let phenotypes = screen.phenotypes_for(model);
     let applies = |ranker: &Ranker| match ranker {
         Ranker::Em => both_classes,
         Ranker::Phenotype => phenotypes.ncols() > 0,
@@ -74,7 +75,7 @@ pub fn evaluate(
             model,
             options,
             both_classes,
-            crossfit: Crossfit::new(&screen.networks),
+            networks: Networks::new(&screen.networks, screen.genes.len()),
             converged: true.into(),
         };
         let fold_of = stratified_folds(job, &screen.labels, options.folds);
@@ -106,7 +107,7 @@ struct Trial<'a> {
     model: &'a Options,
     options: &'a EvaluateOptions,
     both_classes: bool,
-    crossfit: Crossfit<'a>,
+    networks: Networks,
     converged: AtomicBool,
 }
 
@@ -121,9 +122,11 @@ impl Trial<'_> {
         let networks = &self.screen.networks;
         let degree = |gene| networks.iter().map(|network| network.neighbours(gene).len() as f64).sum();
         let fit = match ranker {
-            Ranker::Crossfit => self.crossfit.fit(job, labels, phenotypes)?,
+            Ranker::Crossfit => crossfit::score(job, &self.networks, &Covariates::new(phenotypes), labels)?,
             Ranker::Em => em::fit(job, networks, labels, phenotypes, self.model)?,
-            Ranker::Phenotype => crossfit::fit_phenotypes(job, labels, phenotypes)?,
+            Ranker::Phenotype => {
+                crossfit::score(job, &Networks::new(&[], labels.len()), &Covariates::new(phenotypes), labels)?
+            }
             Ranker::Degree => return Ok((0..labels.len()).map(degree).collect()),
         };
         self.converged.fetch_and(fit.converged, Ordering::Relaxed);

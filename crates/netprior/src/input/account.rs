@@ -17,7 +17,9 @@ pub struct Account {
     pub positives: usize,
     /// Of those, the ones labelled 0.
     pub negatives: usize,
-    /// Each network, then the phenotypes, then the labels.
+    /// Of those, the controls that have a phenotype.
+    pub controls: usize,
+    /// Each network, then any phenotypes, labels and gene sets.
     pub sources: Vec<SourceAccount>,
     /// Labelled genes that were left out because no other input has them.
     pub labels_left_out: Vec<String>,
@@ -46,7 +48,7 @@ impl Account {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct SourceAccount {
-    /// A network's name, `phenotypes` or `labels`.
+    /// A network's name, `phenotypes`, `labels` or `gene sets`.
     pub source: String,
     /// Genes that are part of the screen.
     pub used: usize,

@@ -42,3 +42,12 @@ impl Labels {
         self.genes.iter().zip(self.classes.iter().copied())
     }
 }
+
+/// Genes that belong together, as in a line of a GMT file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GeneSet {
+    /// The set's name.
+    pub name: String,
+    /// Its genes.
+    pub genes: Vec<String>,
+}

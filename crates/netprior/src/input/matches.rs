@@ -34,6 +34,7 @@ pub(super) struct Matches<'a> {
     pub(super) networks: Vec<Source<'a>>,
     phenotypes: Source<'a>,
     pub(super) labels: Source<'a>,
+    gene_sets: Source<'a>,
     universe: &'a Universe,
     /// For each gene of the universe, how many inputs have it.
     inputs_with: Vec<usize>,
@@ -60,12 +61,14 @@ impl<'a> Matches<'a> {
         let phenotypes =
             source("phenotypes", inputs.phenotypes.iter().map(|row| row.0).collect(), inputs.phenotypes.repeats);
         let labels = source("labels", inputs.labels.iter().map(|label| label.0).collect(), inputs.labels.repeats);
+        let members = inputs.gene_sets.iter().flat_map(|set| &set.genes);
+        let gene_sets = source("gene sets", members.map(String::as_str).unique().collect(), 0);
 
         let mut inputs_with = vec![0; universe.genes.len()];
         networks.iter().flat_map(|source| &source.used).for_each(|&place| inputs_with[place] += 1);
         let in_network = inputs_with.iter().map(|&count| count > 0).collect();
-        phenotypes.used.iter().chain(&labels.used).for_each(|&place| inputs_with[place] += 1);
-        Self { networks, phenotypes, labels, universe, inputs_with, in_network }
+        chain!(&phenotypes.used, &labels.used, &gene_sets.used).for_each(|&place| inputs_with[place] += 1);
+        Self { networks, phenotypes, labels, gene_sets, universe, inputs_with, in_network }
     }
 
     /// Fails if the phenotypes or the labels mostly match nothing, or a network matches nothing at all.
@@ -91,19 +94,23 @@ impl<'a> Matches<'a> {
             let unmatched = outside.iter().map(|&place| self.universe.genes[place].as_str()).collect();
             return Err(refuse("phenotypes", inside.len(), unmatched));
         }
-        let (found, lost) = (self.labels.used.len(), self.unmatched(&self.labels));
-        if (found as f64) < min_match * (found + lost.len()) as f64 {
-            return Err(refuse("labels", found, lost));
+        for (input, source) in [("labels", &self.labels), ("gene sets", &self.gene_sets)] {
+            let (found, lost) = (source.used.len(), self.unmatched(source));
+            if (found as f64) < min_match * (found + lost.len()) as f64 {
+                return Err(refuse(input, found, lost));
+            }
         }
+        let asked = [&self.labels, &self.phenotypes, &self.gene_sets].into_iter().find(|it| !it.used.is_empty());
         let is_stranded = |it: &&Source| !it.used.is_empty() && it.used.iter().all(|&at| self.inputs_with[at] == 1);
-        if let Some(network) = self.networks.iter().find(is_stranded).filter(|_| min_match > 0.0 && found > 0) {
-            let others = self.labels.used.iter().map(|&place| self.universe.genes[place].as_str());
+        if let Some((network, asked)) = self.networks.iter().find(is_stranded).zip(asked).filter(|_| min_match > 0.0) {
+            let others = asked.used.iter().map(|&place| self.universe.genes[place].as_str());
             let hints =
                 chain(hints(network.name, &network.genes, others.clone()), string_hint(network.genes.iter().copied()));
             return Err(Error::StrandedNetwork {
                 network: network.name.into(),
                 genes: examples(&network.genes),
-                labels: examples(others),
+                input: asked.name.into(),
+                others: examples(others),
                 hints: hints.map(|hint| format!(" {hint}")).collect(),
             });
         }
@@ -159,8 +166,8 @@ impl<'a> Matches<'a> {
     }
 
     fn sources(&self) -> impl Iterator<Item = &Source<'a>> {
-        let phenotypes = Some(&self.phenotypes).filter(|source| !source.genes.is_empty());
-        self.networks.iter().chain(phenotypes).chain([&self.labels])
+        let others = [&self.phenotypes, &self.labels, &self.gene_sets];
+        self.networks.iter().chain(others.into_iter().filter(|source| !source.genes.is_empty()))
     }
 }
 

@@ -10,7 +10,7 @@ mod screen;
 mod universe;
 
 pub use account::{Account, EdgeAccount, SourceAccount};
-pub use labels::Labels;
+pub use labels::{GeneSet, Labels};
 pub use matches::Matching;
 pub use network::{Network, Omission};
 pub use phenotypes::Phenotypes;
@@ -26,3 +26,5 @@ pub const MAX_NETWORKS: usize = 200;
 pub const MAX_PHENOTYPES: usize = 500;
 /// The most columns that a table of expression profiles may have.
 pub const MAX_COLUMNS: usize = 50_000;
+/// The most that the number of gene sets times the number of genes may be.
+pub const MAX_SET_SCORES: usize = 200_000_000;

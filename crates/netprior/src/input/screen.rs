@@ -7,9 +7,15 @@ use perturbine_runtime::{BadOption, BadSize, Job, Runtime};
 use rayon::prelude::*;
 
 use super::matches::{Matches, Matching};
-use super::universe::Universe;
-use super::{Account, Labels, MAX_EDGES, MAX_GENES, MAX_NETWORKS, MAX_PHENOTYPES, Network, Phenotypes, SourceAccount};
-use crate::Error;
+use super::universe::{Universe, sort_key};
+use super::{
+    Account, GeneSet, Labels, MAX_EDGES, MAX_GENES, MAX_NETWORKS, MAX_PHENOTYPES, MAX_SET_SCORES, Network, Phenotypes,
+    SourceAccount,
+};
+use crate::{Error, Options};
+
+/// Fewer controls say too little of the noise.
+const MIN_CONTROLS: usize = 20;
 
 /// Everything that is known about a screen, by gene name.
 #[derive(Clone, Debug, Default)]
@@ -17,20 +23,24 @@ use crate::Error;
 pub struct Inputs {
     /// One or more networks, each with a name of its own.
     pub networks: Vec<Network>,
-    /// The known genes.
+    /// The known genes, if there are any.
     pub labels: Labels,
     /// Any number of columns, including none.
     pub phenotypes: Phenotypes,
     /// Genes to remove from every input, such as control guides.
     pub exclude: Vec<String>,
+    /// Genes whose phenotypes are noise alone. Without them, the noise is learnt from all genes.
+    pub controls: Vec<String>,
+    /// Sets to rank the genes for, each in turn as the known hits.
+    pub gene_sets: Vec<GeneSet>,
     /// How names are matched.
     pub matching: Matching,
 }
 
 impl Inputs {
-    /// Inputs that exclude nothing and match names exactly. Pass `Phenotypes::default()` for none.
+    /// Inputs that exclude nothing and match names exactly. Pass `Default::default()` for no labels or phenotypes.
     pub fn new(networks: Vec<Network>, labels: Labels, phenotypes: Phenotypes) -> Self {
-        Self { networks, labels, phenotypes, exclude: Vec::new(), matching: Matching::default() }
+        Self { networks, labels, phenotypes, ..Self::default() }
     }
 }
 
@@ -45,6 +55,9 @@ pub struct Screen {
     pub(crate) phenotype_names: Vec<String>,
     /// Genes by columns, with NaN where missing.
     pub(crate) phenotypes: Mat<f64>,
+    /// The controls that have a phenotype, in order.
+    pub(crate) controls: Vec<usize>,
+    pub(crate) gene_sets: Vec<(String, Vec<usize>)>,
     account: Account,
 }
 
@@ -52,12 +65,12 @@ impl Screen {
     /// Joins the inputs. A labelled gene that no other input has is left out, and counted.
     ///
     /// # Errors
-    /// If there is no network or no known hit, two networks share a name, the labels or the phenotypes mostly
+    /// If there is no network, there are labels but no known hit, there are too few controls, two networks share a name, the labels or the phenotypes mostly
     /// match nothing, a network matches nothing, or ignoring case brings conflicting rows together.
     pub fn join(mut inputs: Inputs, runtime: &Runtime) -> Result<Self, Error> {
         let min_match = inputs.matching.min_match;
         BadOption::unless((0.0..=1.0).contains(&min_match), "min_match", min_match, "from 0 to 1")?;
-        inputs.networks.sort_by(|a, b| a.name().cmp(b.name()));
+        inputs.networks.sort_by_key(|network| sort_key(network.name()));
         check_networks(&inputs.networks)?;
         BadSize::unless_within("phenotype columns", inputs.phenotypes.columns().len(), MAX_PHENOTYPES)?;
         runtime.run(|job| Self::join_in(job, inputs))
@@ -102,6 +115,11 @@ impl Screen {
         &self.account
     }
 
+    /// The phenotypes as the options ask the models of the labels to see them.
+    pub(crate) fn phenotypes_for(&self, options: &Options) -> Mat<f64> {
+        faer::zip!(&self.phenotypes).map(|faer::unzip!(&value)| if options.absolute { value.abs() } else { value })
+    }
+
     fn join_in(job: Job, inputs: Inputs) -> Result<Self, Error> {
         job.begin("joining the inputs", inputs.networks.len());
         let universe = Universe::new(&inputs)?;
@@ -110,6 +128,8 @@ impl Screen {
         let mut sources = matches.accounts();
         let labels = place_labels(&inputs.labels, &universe)?;
         let (phenotype_names, phenotypes) = place_phenotypes(&inputs.phenotypes, &universe)?;
+        let controls = place_controls(&inputs.controls, &universe, phenotypes.as_ref())?;
+        let gene_sets = place_sets(&inputs.gene_sets, &universe)?;
         let labels_left_out = matches.unmatched(&matches.labels).into_iter().map(String::from).sorted().collect();
         let (in_no_network, exclude_unmatched) = (matches.in_no_network(), matches.idle_exclusions());
 
@@ -125,13 +145,14 @@ impl Screen {
         let networks = networks.collect::<Result<_, Error>>()?;
 
         let [positives, negatives] = [true, false].map(|class| labels.iter().filter(|&&l| l == Some(class)).count());
-        if positives == 0 {
+        if positives == 0 && inputs.labels.iter().len() > 0 {
             return Err(Error::NoPositives);
         }
         let account = Account {
             genes: labels.len(),
             positives,
             negatives,
+            controls: controls.len(),
             sources,
             labels_left_out,
             in_no_network,
@@ -139,7 +160,17 @@ impl Screen {
             hints,
             matching: inputs.matching,
         };
-        Ok(Self { genes: universe.genes, network_names, networks, labels, phenotype_names, phenotypes, account })
+        Ok(Self {
+            genes: universe.genes,
+            network_names,
+            networks,
+            labels,
+            phenotype_names,
+            phenotypes,
+            controls,
+            gene_sets,
+            account,
+        })
     }
 }
 
@@ -163,8 +194,29 @@ fn place_labels(labels: &Labels, universe: &Universe) -> Result<Vec<Option<bool>
     Ok(placed)
 }
 
+fn place_all(genes: &[String], universe: &Universe) -> Vec<usize> {
+    genes.iter().filter_map(|gene| universe.place(gene)).sorted_unstable().dedup().collect()
+}
+
+fn place_controls(controls: &[String], universe: &Universe, phenotypes: MatRef<f64>) -> Result<Vec<usize>, Error> {
+    let mut placed = place_all(controls, universe);
+    placed.retain(|&gene| phenotypes.row(gene).iter().any(|value| !value.is_nan()));
+    if !controls.is_empty() && placed.len() < MIN_CONTROLS {
+        return Err(Error::TooFewControls { measured: placed.len(), least: MIN_CONTROLS });
+    }
+    Ok(placed)
+}
+
+fn place_sets(sets: &[GeneSet], universe: &Universe) -> Result<Vec<(String, Vec<usize>)>, Error> {
+    BadSize::unless_within("gene sets", sets.len(), MAX_SET_SCORES / universe.genes.len().max(1))?;
+    match sets.iter().map(|set| &set.name).duplicates().next() {
+        Some(name) => Err(Error::SetName(name.clone())),
+        None => Ok(sets.iter().map(|set| (set.name.clone(), place_all(&set.genes, universe))).collect()),
+    }
+}
+
 fn place_phenotypes(table: &Phenotypes, universe: &Universe) -> Result<(Vec<String>, Mat<f64>), Error> {
-    let order = (0..table.columns().len()).sorted_by_key(|&column| &table.columns()[column]).collect_vec();
+    let order = (0..table.columns().len()).sorted_by_key(|&column| sort_key(&table.columns()[column])).collect_vec();
     let mut values = Mat::full(universe.genes.len(), order.len(), f64::NAN);
     let mut filled = vec![None; universe.genes.len()];
     for (gene, row) in table.iter() {

@@ -72,7 +72,7 @@ fn key(gene: &str, ignore_case: bool) -> CompactString {
     if ignore_case { gene.to_uppercase().into() } else { gene.into() }
 }
 
-/// Whole numbers come first and in numeric order, so genes that are named by their index keep their order.
-fn sort_key(name: &str) -> (usize, CompactString) {
+/// Whole numbers come first and in numeric order, so whatever is named by its index keeps its place.
+pub(super) fn sort_key(name: &str) -> (usize, CompactString) {
     (if name.bytes().all(|byte| byte.is_ascii_digit()) { name.len() } else { usize::MAX }, name.into())
 }

@@ -1,12 +1,13 @@
 //! Known genes: a table of labels, a list of genes, or one of several sets.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use perturbine_runtime::{BadSize, Job};
 
-use super::columns::{HITS, NON_HITS, Role, Values, listed};
+use super::columns::{Columns, HITS, NON_HITS, Role, Values, listed};
 use super::table::{Refusal, Row, Table};
 use super::{ReadOptions, Source};
-use crate::netprior::{Labels, MAX_GENES};
+use crate::netprior::{GeneSet, Labels, MAX_GENES};
 use crate::{Error, Runtime};
 
 /// Reads genes with their labels; or a list of known hits; or the set that `options` names, from a GMT file or a table
@@ -30,6 +31,42 @@ pub fn read_labels<'a>(
 pub fn read_genes<'a>(source: impl Into<Source<'a>>, runtime: &Runtime) -> Result<Vec<String>, Error> {
     let source = source.into();
     runtime.run(|job| read_names(job, source))
+}
+
+/// Reads every set of a GMT file, or of a table of sets and genes.
+///
+/// # Errors
+/// If the table cannot be read or is ambiguous.
+pub fn read_gene_sets<'a>(source: impl Into<Source<'a>>, runtime: &Runtime) -> Result<Vec<GeneSet>, Error> {
+    let source = source.into();
+    runtime.run(|job| read_sets(job, source))
+}
+
+pub(super) fn read_sets(job: Job, source: Source) -> Result<Vec<GeneSet>, Error> {
+    let is_gmt = source.name_and_extensions().1.contains(&"gmt");
+    let (mut table, mut sets) = (Table::open(source)?, IndexMap::<String, Vec<String>>::new());
+    table.choose(|columns| columns.expect(&[Role::Gene, Role::Set]))?;
+    if is_gmt || !table.columns.has(Role::Set) && table.header().is_none() && table.columns.all.len() > 2 {
+        table.make_ragged("GMT", true);
+        table.for_each(job, |row| {
+            let genes: Vec<_> = row.members().map_ok(String::from).try_collect()?;
+            match !genes.is_empty() && sets.insert(row.text(0).into(), genes).is_some() {
+                true => Err(format!("several sets are named {}", row.text(0)).into()),
+                false => Ok(()),
+            }
+        })?;
+    } else {
+        let set = table.choose(|columns| columns.find(Role::Set)?.ok_or_else(|| columns.cannot_tell(Role::Set)))?;
+        let gene = table.choose(Columns::require_genes)?;
+        table.for_each(job, |row| {
+            sets.entry(row.name(set)?.into()).or_default().push(row.name(gene)?.into());
+            Ok(())
+        })?;
+    }
+    if sets.is_empty() {
+        return Err(table.error("it has no gene sets"));
+    }
+    Ok(sets.into_iter().map(|(name, genes)| GeneSet { name, genes }).collect())
 }
 
 pub(super) fn read(job: Job, source: Source, options: &ReadOptions) -> Result<Labels, Error> {
@@ -165,7 +202,9 @@ impl Sets {
     fn check(&self, wanted: Option<&str>) -> Result<(), String> {
         let offer = format!("it has {} sets, such as {}", self.0.len(), listed(self.0.iter().take(5), 5));
         match wanted {
-            None if self.0.len() != 1 => Err(format!("{offer}; choose one with the option gene_set")),
+            None if self.0.len() != 1 => Err(format!(
+                "{offer}; choose one with the option gene_set, or give the file as gene_sets to rank for all"
+            )),
             Some(name) if !self.0.contains(name) => Err(format!("it has no set named {name}; {offer}")),
             _ => Ok(()),
         }

@@ -1,6 +1,7 @@
 //! Results as named tables. The command line writes these to files, and C and R return them, so all agree.
 
 mod contrast;
+mod findings;
 mod graph;
 mod hierarchy;
 mod inputs;
@@ -45,9 +46,18 @@ impl Report {
         self.tables.iter().find(|table| table.name == name)
     }
 
+    /// What the result says, in plain sentences.
+    pub fn findings(&self) -> impl Iterator<Item = &str> {
+        self.sentences("findings")
+    }
+
     /// What a user should know before trusting the result.
     pub fn notes(&self) -> impl Iterator<Item = &str> {
-        self.summary.get("notes").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
+        self.sentences("notes")
+    }
+
+    fn sentences(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.summary.get(key).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
     }
 
     /// The summary as JSON.

@@ -1,27 +1,42 @@
 //! The tables of a ranking, of its evaluation, and of a network that was built for it.
 
+use itertools::Itertools;
+
 use super::inputs::edges;
-use super::{Report, Table};
+use super::{Report, Table, findings};
 use crate::Runtime;
 use crate::netprior::{Evaluation, Network, NetworkOptions, Ranking, ScoredGene};
 
+/// The genes listed for each set. `set_scores` has them all.
+const TOP_OF_SET: usize = 100;
+
 impl Report {
-    /// The tables `ranking`, `weights`, `fixed_effects`, `trace` and, with `crossfit`, `known`.
+    /// The tables `ranking`, `weights`, `fixed_effects` and `trace`; with `crossfit` and labels, `known`; with
+    /// phenotypes, `hits`; and with gene sets, `sets`, `set_rankings` and `set_scores`.
     pub fn of_ranking(ranking: &Ranking, runtime: &Runtime) -> Self {
-        let Ranking { genes, known, weights, fixed_effects, trace, .. } = ranking;
-        let ranked =
-            Table::new("ranking").counts("rank", 1..=genes.len()).text("gene", genes.iter().map(|gene| &gene.gene));
-        let labelled = Table::new("known")
-            .text("gene", known.iter().map(|gene| &gene.gene))
-            .counts("label", known.iter().map(|gene| usize::from(gene.label == Some(true))));
+        let Ranking { genes, known, hits, weights, fixed_effects, trace, .. } = ranking;
+        let list = |genes| List { genes, ranking };
+        let (ranked, labelled) = (list(genes), list(known));
+        let lists = [
+            (!genes.is_empty() || ranking.sets.is_empty())
+                .then(|| ranked.reasons(ranked.outlook(ranked.scores(ranked.ranks("ranking"))))),
+            (!known.is_empty()).then(|| {
+                let named = Table::new("known").text("gene", known.iter().map(|gene| &gene.gene));
+                labelled.reasons(labelled.hit_probabilities(labelled.scores(labelled.labels(named))))
+            }),
+            hits.as_ref().map(|hits| {
+                let hits = list(&hits.genes);
+                hits.reasons(hits.labels(hits.outlook(hits.ranks("hits"))))
+            }),
+        ];
         let tables = [
             Table::new("weights")
                 .text("network", weights.iter().map(|weight| &weight.network))
-                .numbers("weight", weights.iter().map(|weight| weight.weight))
-                .numbers("share", weights.iter().map(|weight| weight.share)),
+                .rounded("weight", weights.iter().map(|weight| weight.weight))
+                .rounded("share", weights.iter().map(|weight| weight.share)),
             Table::new("fixed_effects")
                 .text("phenotype", fixed_effects.iter().map(|effect| &effect.phenotype))
-                .numbers("effect", fixed_effects.iter().map(|effect| effect.effect)),
+                .rounded("effect", fixed_effects.iter().map(|effect| effect.effect)),
             Table::new("trace")
                 .counts("round", 1..=trace.len())
                 .numbers("objective", trace.iter().map(|round| round.objective))
@@ -29,9 +44,12 @@ impl Report {
                 .counts("steps", trace.iter().map(|round| round.steps)),
         ];
         Self::new("prioritise", runtime.seed(), &ranking.options)
-            .with([explained(ranked, genes, ranking)])
-            .with((!known.is_empty()).then(|| explained(labelled, known, ranking)))
+            .with(lists.into_iter().flatten())
             .with(tables)
+            .with((!ranking.sets.is_empty()).then(|| sets(ranking)).into_iter().flatten())
+            .state("findings", findings::of_ranking(ranking))
+            .state("learnt", ranking.learnt)
+            .state("direction", hits.as_ref().map(|hits| hits.direction))
             .state("converged", ranking.converged)
             .state("iterations", trace.len())
             .state("baseline", (!ranking.parts.is_empty()).then_some(ranking.baseline))
@@ -82,18 +100,85 @@ impl Report {
     }
 }
 
-/// Adds the score, and whatever the model says of its reasons.
-fn explained(table: Table, genes: &[ScoredGene], ranking: &Ranking) -> Table {
-    let mut table = table.numbers("score", genes.iter().map(|gene| gene.score));
-    if ranking.known.iter().any(|gene| gene.probability.is_some()) {
-        table = table.numbers("probability", genes.iter().filter_map(|gene| gene.probability));
+/// One list of a ranking. Each method adds those of its columns that the fit has.
+struct List<'a> {
+    genes: &'a [ScoredGene],
+    ranking: &'a Ranking,
+}
+
+impl List<'_> {
+    fn ranks(&self, name: &str) -> Table {
+        Table::new(name).counts("rank", 1..=self.genes.len()).text("gene", self.genes.iter().map(|gene| &gene.gene))
     }
-    for (part, name) in ranking.parts.iter().enumerate() {
-        table = table.numbers(&format!("part_{name}"), genes.iter().map(|gene| gene.parts[part]));
+
+    fn labels(&self, table: Table) -> Table {
+        let labels = self.genes.iter().map(|gene| gene.label.map_or(f64::NAN, f64::from));
+        table.optional("label", (self.ranking.account.positives > 0).then_some(labels))
     }
-    if ranking.parts.is_empty() {
+
+    fn scores(&self, table: Table) -> Table {
+        let table = table.rounded("score", self.genes.iter().map(|gene| gene.score));
+        match self.ranking.known.iter().any(|gene| gene.probability.is_some()) {
+            true => table.rounded("probability", self.genes.iter().map(|gene| gene.probability)),
+            false => table,
+        }
+    }
+
+    fn hit_probabilities(&self, table: Table) -> Table {
+        match self.ranking.phenotypes.is_empty() {
+            true => table,
+            false => table.rounded("hit_probability", self.genes.iter().map(|gene| gene.hit_probability)),
+        }
+    }
+
+    /// What to expect down the list.
+    fn outlook(&self, table: Table) -> Table {
+        match self.ranking.hits {
+            None => self.hit_probabilities(table),
+            Some(_) => self
+                .hit_probabilities(table)
+                .rounded("false_discovery_rate", self.genes.iter().map(|gene| gene.false_discovery_rate))
+                .rounded("expected_hits", self.genes.iter().map(|gene| gene.expected_hits)),
+        }
+    }
+
+    fn reasons(&self, mut table: Table) -> Table {
+        let (genes, Ranking { phenotypes, parts, weights, .. }) = (self.genes.iter(), self.ranking);
+        for phenotype in phenotypes {
+            let values = genes.clone().map(|gene| phenotype.values[gene.index]);
+            table = table.rounded(&format!("phenotype_{}", phenotype.name), values);
+        }
+        for (part, name) in parts.iter().enumerate() {
+            table = table.rounded(&format!("part_{name}"), genes.clone().map(|gene| gene.parts[part]));
+        }
+        if genes.clone().all(|gene| gene.parts.is_empty()) && parts.is_empty() {
+            return table;
+        }
+        let networks = |gene: &ScoredGene| gene.neighbour_networks.iter().map(|&at| &weights[at].network).join(",");
         table
-    } else {
-        table.text("neighbours", genes.iter().map(|gene| gene.neighbours.join(",")))
+            .text("neighbours", genes.clone().map(|gene| gene.neighbours.join(",")))
+            .text("neighbour_networks", genes.map(networks))
     }
+}
+
+fn sets(ranking: &Ranking) -> [Table; 3] {
+    let Ranking { sets, names, .. } = ranking;
+    let set_names = sets.iter().map(|set| set.set.clone()).collect_vec();
+    let top = |set: usize| sets[set].order.iter().take(TOP_OF_SET).zip(1..).map(move |(&gene, rank)| (set, rank, gene));
+    let rows = (0..sets.len()).flat_map(top).collect_vec();
+    let scores = Table::new("set_scores").text("gene", names);
+    [
+        Table::new("sets")
+            .text("set", &set_names)
+            .counts("genes", sets.iter().map(|set| set.members.len()))
+            .counts("learnt", sets.iter().map(|set| set.learnt.into())),
+        Table::new("set_rankings")
+            .names("set", set_names, rows.iter().map(|row| row.0))
+            .counts("rank", rows.iter().map(|row| row.1))
+            .names("gene", &names[..], rows.iter().map(|row| row.2))
+            .rounded("score", rows.iter().map(|&(set, _, gene)| sets[set].scores[gene])),
+        sets.iter()
+            .filter(|set| !set.scores.is_empty())
+            .fold(scores, |table, set| table.rounded(&set.set, set.scores.iter().copied())),
+    ]
 }

@@ -81,6 +81,11 @@ impl Table {
         self
     }
 
+    /// Numbers for people to read, to six significant digits.
+    pub(super) fn rounded(self, name: &str, values: impl IntoIterator<Item: Into<Option<f64>>>) -> Self {
+        self.numbers(name, values.into_iter().map(|value| value.into().map_or(f64::NAN, significant)))
+    }
+
     pub(super) fn counts(self, name: &str, values: impl IntoIterator<Item = usize>) -> Self {
         self.numbers(name, values.into_iter().map(|count| count as f64))
     }
@@ -114,5 +119,14 @@ impl Table {
     /// The first column of that name.
     pub fn column(&self, name: &str) -> Option<&Column> {
         self.columns.iter().find(|column| column.0 == name).map(|(_, column)| column)
+    }
+}
+
+fn significant(value: f64) -> f64 {
+    // Powers of ten up to 10²² are exact.
+    match 5.0 - value.abs().log10().floor() {
+        places @ 0.0..=22.0 => (value * 10f64.powi(places as i32)).round() / 10f64.powi(places as i32),
+        _ if value.is_normal() => format!("{value:.5e}").parse().unwrap_or(value),
+        _ => value,
     }
 }

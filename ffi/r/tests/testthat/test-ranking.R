@@ -66,3 +66,15 @@ test_that("the readers keep names that look like missing values", {
   writeLines("a b 2", path)
   expect_identical(read_networks(path)[[1]], data.frame(gene_a = "a", gene_b = "b", weight = 2))
 })
+
+test_that("phenotypes alone give a hit list, and gene sets a ranking each", {
+  screen <- simulate_screen(genes = 400, effect_size = 3, seed = 1)
+  hits <- screen$truth$gene[screen$truth$label == 1]
+  others <- setdiff(screen$truth$gene, hits)
+  fit <- prioritise(screen$networks, phenotypes = screen$phenotypes, direction = "high", controls = others[1:50])
+  expect_gt(mean(head(fit$hits$gene, 50) %in% hits), 0.95)
+  expect_equal(fit$summary$input$controls, 50)
+
+  sets <- list(true = hits[1:60], mixed = c(hits[1:20], others[1:20]))
+  expect_equal(prioritise(screen$networks, gene_sets = sets)$sets$learnt == 1, c(TRUE, FALSE))
+})

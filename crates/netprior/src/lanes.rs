@@ -4,12 +4,12 @@ use std::array::from_fn;
 
 use perturbine_runtime::vectorised;
 
-pub(super) const LANES: usize = 8;
-pub(super) type Lanes = [f32; LANES];
+pub(crate) const LANES: usize = 8;
+pub(crate) type Lanes = [f32; LANES];
 
 /// Σᵢ term(i) in each lane. Short runs are summed in `f32` and their totals in `f64`, which is quick and accurate.
 #[inline(always)]
-pub(super) fn sum(count: usize, term: impl Fn(usize) -> Lanes) -> [f64; LANES] {
+pub(crate) fn sum(count: usize, term: impl Fn(usize) -> Lanes) -> [f64; LANES] {
     const RUN: usize = 64;
     let mut total = [0.0; LANES];
     for start in (0..count).step_by(RUN) {
@@ -20,39 +20,31 @@ pub(super) fn sum(count: usize, term: impl Fn(usize) -> Lanes) -> [f64; LANES] {
     total
 }
 
-pub(super) fn dot(a: &[Lanes], b: &[Lanes]) -> [f64; LANES] {
-    sum(a.len(), |gene| from_fn(|lane| a[gene][lane] * b[gene][lane]))
+pub(crate) fn dot(a: &[Lanes], b: &[Lanes]) -> [f64; LANES] {
+    vectorised(
+        #[inline(always)]
+        || sum(a.len(), |gene| from_fn(|lane| a[gene][lane] * b[gene][lane])),
+    )
 }
 
-pub(super) fn centred(mut values: Vec<Lanes>) -> Vec<Lanes> {
+pub(crate) fn centred(mut values: Vec<Lanes>) -> Vec<Lanes> {
     let means = sum(values.len(), |gene| values[gene]).map(|total| (total / values.len() as f64) as f32);
     values.iter_mut().for_each(|value| *value = from_fn(|lane| value[lane] - means[lane]));
     values
 }
 
-/// The largest of zero and the `features`.
-pub(super) fn largest<'a>(genes: usize, features: impl Iterator<Item = &'a [Lanes]>) -> Vec<Lanes> {
-    let mut largest = vec![[0.0f32; LANES]; genes];
-    for feature in features {
-        largest
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(feature.as_flattened())
-            .for_each(|(top, value)| *top = top.max(*value));
-    }
-    largest
-}
-
-/// Scales to a root mean square of `gain` and takes asinh, so that a few genes beside many hits do not set the weight.
-pub(super) fn compress(mut values: Vec<Lanes>, gain: f32) -> Vec<Lanes> {
-    let mean_square = dot(&values, &values).iter().sum::<f64>() / (values.len() * LANES) as f64;
+/// Scales each lane to a root mean square of `gain` and takes asinh, so that a few genes beside many hits do not set
+/// a feature's weight.
+pub(crate) fn compress(mut values: Vec<Lanes>, gain: f32) -> Vec<Lanes> {
     // Anything smaller is what rounding leaves of a signal that cancels.
-    let scale = if mean_square > 1e-18 { gain / mean_square.sqrt() as f32 } else { 0.0 };
+    let scale = |mean_square: f64| if mean_square > 1e-18 { gain / mean_square.sqrt() as f32 } else { 0.0 };
+    let scales = dot(&values, &values).map(|squares| scale(squares / values.len() as f64));
     vectorised(
         #[inline(always)]
         || {
+            values.iter_mut().for_each(|value| *value = from_fn(|lane| value[lane] * scales[lane]));
             for value in values.as_flattened_mut() {
-                *value = asinh(*value * scale);
+                *value = asinh(*value);
             }
         },
     );
