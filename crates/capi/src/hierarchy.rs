@@ -1,15 +1,19 @@
 //! Inferring and scoring hierarchies, and the graph algorithms.
 
+use std::ffi::c_char;
+
 use itertools::Itertools;
+use perturbine::graph::Scene;
 use perturbine::{Report, Runtime, nem};
 use serde::{Deserialize, Serialize};
 
 use crate::edges::{Edges, ptb_edges};
 use crate::effects::ptb_effects;
 use crate::error::{Fallible, create, ptb_error, ptb_status};
+use crate::inputs::ptb_inputs;
 use crate::matrix::{Matrix, ptb_matrix};
 use crate::options::{Settings, ptb_options};
-use crate::pointers::{array, required};
+use crate::pointers::{array, required, text};
 use crate::result::ptb_result;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -46,6 +50,26 @@ pub extern "C" fn ptb_nem(
         let ptb_effects(effects, columns) = required(effects, "effects")?;
         let inference = perturbine::nem(effects, &options, &runtime)?;
         Ok(drawing.report(&inference, &runtime).state("columns", columns).into())
+    })
+}
+
+/// Draws a fit again, into "hierarchy.svg" and "heatmap.svg". `scene` is the text of its "figure.json". The genes are
+/// coloured by the gene sets of `inputs`, which may be null.
+///
+/// Options: genes, module, min_confidence.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ptb_figure(
+    scene: *const c_char,
+    inputs: Option<&ptb_inputs>,
+    options: Option<&ptb_options>,
+    out: Option<&mut *mut ptb_result>,
+    error: Option<&mut *mut ptb_error>,
+) -> ptb_status {
+    create(out, error, || {
+        let (options, runtime) = Settings::only(options)?;
+        // SAFETY: the header's contract.
+        let scene = Scene::from_json(unsafe { text(scene, "scene") }?)?;
+        Ok(Report::of_figure(&scene, &options, inputs.map_or(&[], |inputs| &inputs.0.gene_sets), &runtime)?.into())
     })
 }
 

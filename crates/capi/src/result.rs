@@ -19,7 +19,7 @@ pub enum ptb_kind {
     PtbNone = 0,
     /// `numbers`, in which NaN is missing.
     PtbNumbers = 1,
-    /// `numbers`, each 1 for true or 0 for false.
+    /// `numbers`, each 1 for true, 0 for false or NaN for missing.
     PtbFlags = 2,
     /// `text`, in which empty text is missing.
     PtbText = 3,
@@ -99,10 +99,13 @@ fn find<'a>(value: &'a ptb_value, path: &str) -> Fallible<&'a ptb_value> {
 impl From<Report> for ptb_result {
     fn from(report: Report) -> Self {
         let mut storage = Storage::default();
+        let page = report.page().map(|page| ("report.html", page));
         let json = ("summary.json", report.summary_json());
         let mut parts = report.tables.into_iter().map(|table| storage.table(table)).collect_vec();
         parts.push(storage.json("summary", &Value::Object(report.summary)));
-        parts.extend(report.documents.iter().chain([&json]).map(|(name, text)| storage.text(name, &[text])));
+        parts.extend(
+            report.documents.iter().chain(&page).chain([&json]).map(|(name, text)| storage.text(name, &[text])),
+        );
         Self { root: storage.items("", ptb_kind::PtbList, parts), _storage: storage }
     }
 }
@@ -124,6 +127,12 @@ impl Storage {
                 self.pointers(&name, values.places().iter().map(|&place| names[place as usize]).collect())
             }
             Column::Numbers(values) => self.numbers(&name, ptb_kind::PtbNumbers, values),
+            Column::Integers(_) => {
+                self.numbers(&name, ptb_kind::PtbNumbers, column.to_numbers().unwrap_or_default().into())
+            }
+            Column::Booleans(_) => {
+                self.numbers(&name, ptb_kind::PtbFlags, column.to_numbers().unwrap_or_default().into())
+            }
         });
         let columns = columns.collect();
         self.items(&table.name, ptb_kind::PtbTable, columns)

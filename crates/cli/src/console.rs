@@ -96,7 +96,8 @@ fn cell(column: &Column, row: usize) -> String {
         }
         Column::Text(values) => values[row].into(),
         Column::Numbers(values) if values[row].is_nan() => "NA".into(),
-        Column::Numbers(values) if values.iter().all(|value| value.fract() == 0.0) => values[row].to_string(),
+        Column::Integers(values) => values[row].map_or("NA".into(), |value| value.to_string()),
+        Column::Booleans(values) => values[row].map_or("NA", |value| if value { "yes" } else { "no" }).into(),
         Column::Numbers(values) => format!("{:.3}", values[row]),
     }
 }

@@ -5,7 +5,7 @@ use perturbine_runtime::{Job, Runtime};
 use crate::bulk::Samples;
 use crate::cells::{Baseline, Survey};
 use crate::design::Design;
-use crate::{Contrast, Error, Experiment, Options};
+use crate::{Calibration, Contrast, Error, Experiment, Options, calibration};
 
 /// With fewer controls, a dispersion cannot come from them alone.
 const FEW_CONTROLS: usize = 10;
@@ -70,6 +70,20 @@ impl<'a> Fit<'a> {
     /// As [`contrast`].
     pub fn contrast(&self, job: Job) -> Result<Contrast, Error> {
         self.test(job, &vec![1.0; self.design.members.len()])
+    }
+
+    /// The same with a [`Calibration`], if there are enough control cells. That reads the counts twice more.
+    ///
+    /// # Errors
+    /// As [`contrast`].
+    pub fn calibrated_contrast(&self, job: Job) -> Result<Contrast, Error> {
+        let mut contrast = self.contrast(job)?;
+        if let Some(design) = calibration::shams(&self.design).filter(|_| !self.design.account.bulk) {
+            let baseline = Baseline::new(Survey::new(job, self.experiment, &design)?, self.experiment, &design);
+            let (shams, _) = baseline.test(job, self.experiment, &design, &vec![1.0; design.members.len()])?;
+            contrast.calibration = Some(Calibration::new(&design, &shams, &contrast.responses));
+        }
+        Ok(contrast)
     }
 
     /// The same on cells that are drawn again, within each guide and batch, with the job's random numbers.

@@ -5,6 +5,7 @@
 
 mod assign;
 mod bulk;
+mod calibration;
 mod cells;
 mod counts;
 mod design;
@@ -15,6 +16,7 @@ mod result;
 mod simulate;
 
 pub use assign::assign_guides;
+pub use calibration::{Calibration, Rate};
 pub use counts::{Counts, Entries, Visit, pipeline};
 pub use error::Error;
 pub use experiment::{Experiment, Factor, Gene, Options};

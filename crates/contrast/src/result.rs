@@ -8,7 +8,7 @@ use statrs::function::erf::erfc;
 use strum::Display;
 
 use crate::design::Design;
-use crate::{Experiment, Options};
+use crate::{Calibration, Experiment, Options};
 
 /// The false discovery rate at which an effect is counted, and a perturbation said to have responded.
 const DISCOVERY_RATE: f64 = 0.05;
@@ -23,6 +23,8 @@ pub struct Contrast {
     pub responses: Vec<Response>,
     /// The targeting guides, if guides were given.
     pub guides: Vec<Guide>,
+    /// On the way to a hierarchy, how the tests fare on control cells.
+    pub calibration: Option<Calibration>,
     /// What became of the cells and the rows.
     pub account: Account,
     /// What a user should know before trusting the result.
@@ -213,6 +215,14 @@ impl Contrast {
             false => gene.name.clone(),
         };
         let genes = genes.iter().map(name).collect();
-        Self { genes, responses, guides, account: design.account.clone(), notes, options: options.clone() }
+        Self {
+            genes,
+            responses,
+            guides,
+            calibration: None,
+            account: design.account.clone(),
+            notes,
+            options: options.clone(),
+        }
     }
 }

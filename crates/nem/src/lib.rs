@@ -24,5 +24,7 @@ pub use evidence::{
 pub use inference::{nem, score};
 pub use modules::Module;
 pub use options::{Belief, Method, Options};
-pub use result::{Account, Attachment, Comparison, GraphScore, Inference, Perturbation, Sensitivity, Verdict};
+pub use result::{
+    Account, Attachment, Comparison, GraphScore, Inference, Perturbation, Responses, Sensitivity, Verdict,
+};
 pub use simulate::{Design, Simulation, simulate};

@@ -47,9 +47,11 @@ fn precision(list: &HitList) -> f64 {
 
 #[test]
 fn the_stated_false_discovery_rate_is_the_true_one_to_within_a_fifth() {
-    for shift in [2.5, -3.0, 4.0] {
-        let lists: Vec<_> =
-            (0..16).map(|seed| hits(screen(seed, |gene, random| [shifted(gene, shift, random)]))).collect();
+    for (shift, spread) in [(3.0, 1.0), (-4.0, 2.0), (5.0, 2.0)] {
+        let measure = |gene, random: &mut ChaCha8Rng| {
+            [shifted(gene, shift + spread * random.sample::<f64, _>(StandardNormal), random)]
+        };
+        let lists: Vec<_> = (0..16).map(|seed| hits(screen(seed, measure))).collect();
         for rate in [0.1, 0.2] {
             let found: Vec<_> = lists.iter().flat_map(|list| list.discoveries(rate)).collect();
             let wrong = found.iter().filter(|gene| !is_hit(gene.index)).count() as f64 / found.len() as f64;

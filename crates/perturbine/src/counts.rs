@@ -21,7 +21,7 @@ pub fn nem_of_counts(
         .map_err(nem::Error::from)?;
     let (fit, mut once) = (runtime.run(|job| Fit::new(job, experiment, testing))?, options.clone());
     once.bootstrap = 0;
-    let found = runtime.run(|job| fit.contrast(job))?;
+    let found = runtime.run(|job| fit.calibrated_contrast(job))?;
     let mut inference = crate::nem(&effects_of(&found)?, &once, runtime)?;
 
     let genes = inference.genes.len();

@@ -18,6 +18,9 @@ pub enum Error {
         /// What is wrong.
         cause: String,
     },
+    /// A figure cannot be drawn as asked.
+    #[error("{0}")]
+    Figure(String),
     /// From counts.
     #[error(transparent)]
     Contrast(#[from] contrast::Error),

@@ -46,7 +46,7 @@ pub use {perturbine_contrast as contrast, perturbine_nem as nem, perturbine_netp
 pub mod graph {
     pub use perturbine_nem::graph::*;
 
-    pub use crate::picture::{Draw, GroupBox, Layout};
+    pub use crate::picture::{Draw, FigureOptions, GroupBox, Layout, Scene};
 }
 
 /// Sparse graphs, their Laplacians, and preconditioned conjugate gradients.
@@ -63,4 +63,5 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 #[doc = include_str!("../../../docs/ranking.md")]
 #[doc = include_str!("../../../docs/hierarchies.md")]
 #[doc = include_str!("../../../docs/counts.md")]
+#[doc = include_str!("../../../docs/reports.md")]
 struct Manual;

@@ -167,6 +167,11 @@ static void a_hierarchy_is_inferred_and_scored(void) {
   OK(ptb_nem(effects, options, &fit, &error));
   IS(get(fit, "relations/upstream")->text[0], "a");
   EXPECT(get(fit, "relations/support")->numbers[0] == 1 && strstr(get(fit, "hierarchy.svg")->text[0], "<svg"));
+  EXPECT(strstr(get(fit, "report.html")->text[0], "Findings"));
+  OK(ptb_figure(get(fit, "figure.json")->text[0], NULL, NULL, &scores, &error));
+  IS(get(scores, "hierarchy.svg")->text[0], get(fit, "hierarchy.svg")->text[0]);
+  ptb_result_free(scores);
+  FAILS(ptb_figure("{}", NULL, NULL, &scores, &error), PTB_BAD_INPUT, "figure.json");
 
   const ptb_edges graphs[] = {
       {PTB_NAME_PAIRS, "right", 0, genes, 1, NULL, NULL, NULL},

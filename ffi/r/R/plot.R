@@ -1,18 +1,28 @@
 # Results as pictures.
 
+# The first four are Okabe and Ito's, which the colour-blind can tell apart.
 ink <- c(
-  blue = "#1d4ed8", orange = "#c2410c", green = "#15803d", purple = "#7e22ce", pale = "#dbe6fa", line = "#45556c"
+  blue = "#0072b2", orange = "#d55e00", green = "#009e73", purple = "#cc79a7", pale = "#dbe6fa", line = "#45556c"
 )
 
-plot.perturbine_ranking <- function(x, main = "Network weights", ...) {
-  weights <- x$weights[order(x$weights$share), ]
-  old <- make_room(weights$network)
+plot.perturbine_ranking <- function(x, main = NULL, ..., type = c("genes", "hits", "weights"), n = 25) {
+  type <- match.arg(type)
+  table <- x[[c(genes = "ranking", hits = "hits", weights = "weights")[[type]]]]
+  if (is.null(table)) refuse("this result has no ", type, " to draw")
+  column <- c(genes = "score", hits = "hit_probability", weights = "weight")[[type]]
+  top <- table[rev(utils::head(order(-table[[column]], na.last = NA), n)), ]
+  names <- top[[if (type == "weights") "network" else "gene"]]
+  old <- make_room(names)
   on.exit(graphics::par(old))
-  graphics::barplot(
-    weights$share,
-    names.arg = weights$network, horiz = TRUE, las = 1, col = ink[["blue"]], border = NA,
-    xlim = range(pretty(c(0, weights$share))), xlab = "Share of the weight", main = main, ...
+  is_hit <- type == "genes" & (if (is.null(top$hit_probability)) FALSE else top$hit_probability > 0.5) %in% TRUE
+  graphics::plot(
+    top[[column]], seq_along(names),
+    pch = 19, col = ink[1 + is_hit], yaxt = "n", bty = "l", xlab = sub("_", " ", column), ylab = "",
+    main = if (is.null(main)) paste("Top", sub("weights", "networks", type)) else main,
+    panel.first = graphics::abline(h = seq_along(names), col = ink[["pale"]]), ...
   )
+  graphics::mtext(names, 2, 0.5, at = seq_along(names), las = 1, cex = min(1, 20 / length(names)))
+  if (any(is_hit)) graphics::legend("bottomright", "likely real phenotype", col = ink[2], pch = 19, bg = "white")
   invisible(x)
 }
 
@@ -39,7 +49,7 @@ plot.perturbine_hierarchy <- function(x, type = c("hierarchy", "effects"), main 
 draw_hierarchy <- function(x, main) {
   boxes <- x$layout
   if (is.null(boxes)) refuse("this hierarchy was fitted with no_pictures = TRUE")
-  if (nrow(boxes) == 0) refuse("this graph has no genes to draw")
+  if (nrow(boxes) == 0) refuse("there is no gene with a response to draw")
   old <- graphics::par(mar = c(0.5, 0.5, if (is.null(main)) 0.5 else 3, 0.5))
   on.exit(graphics::par(old))
   sides <- list(x = boxes$x + outer(boxes$width, c(-0.5, 0.5)), y = boxes$y + outer(boxes$height, c(-0.5, 0.5)))
@@ -93,7 +103,7 @@ draw_effects <- function(x, main) {
   expected <- reaches[match(groups, x$groups$group)[attached[effects]], , drop = FALSE]
   cells <- 2 * expected + seen[effects, , drop = FALSE]
 
-  old <- make_room(genes, c(3.5, 4, if (is.null(main)) 1 else 3, 1))
+  old <- make_room(genes, c(6.5, 4, if (is.null(main)) 2 else 5, 1))
   on.exit(graphics::par(old))
   colours <- c("white", ink[c("orange", "pale", "blue")])
   graphics::image(
@@ -102,7 +112,15 @@ draw_effects <- function(x, main) {
   )
   graphics::axis(2, seq_along(genes) - 0.5, genes, las = 1, tick = FALSE, cex.axis = min(1, 25 / length(genes)))
   graphics::box(col = ink[["line"]])
-  graphics::title(xlab = sprintf("%d effects, by the group that they attach to", length(effects)), line = 0.4)
+  # R leaves out the names that would overlap.
+  graphics::axis(1, seq_along(effects) - 0.5, x$attachments$effect[effects],
+    las = 2, tick = FALSE, line = -0.7, cex.axis = 0.55, gap.axis = 0
+  )
+  blocks <- rle(attached[effects])
+  ends <- cumsum(blocks$lengths)
+  graphics::abline(v = ends, col = ink[["line"]], lwd = 0.5)
+  graphics::axis(3, ends - blocks$lengths / 2, strtrim(groups[blocks$values], 16), tick = FALSE, line = -0.7, cex.axis = 0.8)
+  graphics::title(xlab = sprintf("%d effects, by the group that they attach to", length(effects)), line = 3.8)
   graphics::legend(
     length(effects) / 2, graphics::grconvertY(0, "nfc"), c("seen", "expected, not seen", "seen, not expected"),
     fill = colours[4:2], horiz = TRUE, bty = "n", xjust = 0.5, yjust = 0, xpd = NA, cex = 0.85

@@ -9,7 +9,7 @@
 \alias{as.matrix.perturbine_hierarchy}
 \title{Print, Plot and Convert Results}
 \description{
-  Results are plain lists, so they survive \code{\link{saveRDS}}. A ranking plots its networks' weights, and an
+  Results are plain lists, so they survive \code{\link{saveRDS}}. A ranking plots its top genes, and an
   evaluation its cross-validated curves. A hierarchy plots its graph, or a heat map that shows the nesting.
 
   \code{as.matrix} gives a hierarchy's adjacency matrix, with rows upstream of columns and an empty diagonal.
@@ -19,7 +19,7 @@
 \method{print}{perturbine}(x, n = 10, ...)
 \method{summary}{perturbine}(object, ...)
 \method{print}{perturbine_summary}(x, n = 10, digits = 3, ...)
-\method{plot}{perturbine_ranking}(x, main = "Network weights", ...)
+\method{plot}{perturbine_ranking}(x, main = NULL, ..., type = c("genes", "hits", "weights"), n = 25)
 \method{plot}{perturbine_evaluation}(x, main = "Cross-validated recovery of known hits", ...)
 \method{plot}{perturbine_hierarchy}(x, type = c("hierarchy", "effects"), main = NULL, ...)
 \method{as.matrix}{perturbine_hierarchy}(x, merged = FALSE, ...)
@@ -28,7 +28,7 @@
   \item{x, object}{A result.}
   \item{n, digits}{The rows of each table, and the digits, to show.}
   \item{main}{The plot's title.}
-  \item{type}{Which picture of a hierarchy to draw.}
+  \item{type}{Which picture to draw.}
   \item{merged}{\code{FALSE} for every relation between genes, or \code{TRUE} for the groups and the edges between them.}
   \item{...}{Passed on to the function that prints or draws.}
 }

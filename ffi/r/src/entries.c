@@ -65,6 +65,11 @@ ENTRY(evaluate) {
   return finish(it, ptb_evaluate(data, it->options, &it->result, &it->error));
 }
 
+ENTRY(figure) {
+  const ptb_inputs *data = inputs(it);
+  return finish(it, ptb_figure(to_text(it->more), data, it->options, &it->result, &it->error));
+}
+
 ENTRY(read) {
   check(it, ptb_inputs_new(&it->inputs, &it->error));
   check(it, ptb_inputs_read(it->inputs, Rf_asInteger(it->more), to_text(it->data), it->options, &it->error));
@@ -141,6 +146,7 @@ void R_init_perturbine(DllInfo *library) {
   static const R_CallMethodDef entries[] = {
       REGISTER(prioritise),
       REGISTER(evaluate),
+      REGISTER(figure),
       REGISTER(read),
       REGISTER(correlate),
       REGISTER(thin),

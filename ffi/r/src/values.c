@@ -136,8 +136,9 @@ SEXP from_value(const ptb_value *value) {
   };
   SEXP out = PROTECT(Rf_allocVector(types[value->kind], value->length));
   for (size_t index = 0; value->numbers && index < value->length; index++) {
-    if (value->kind == PTB_FLAGS) LOGICAL(out)[index] = value->numbers[index] != 0;
-    else REAL(out)[index] = ISNAN(value->numbers[index]) ? NA_REAL : value->numbers[index];
+    const double number = value->numbers[index];
+    if (value->kind == PTB_FLAGS) LOGICAL(out)[index] = ISNAN(number) ? NA_LOGICAL : number != 0;
+    else REAL(out)[index] = ISNAN(number) ? NA_REAL : number;
   }
   if (value->text) fill_text(out, value);
   if (value->items) fill_list(out, value);

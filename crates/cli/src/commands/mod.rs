@@ -16,6 +16,7 @@ mod demo;
 mod discretise;
 mod effects;
 mod evaluate;
+mod figure;
 mod formats;
 mod hierarchy;
 mod nem;
@@ -50,6 +51,8 @@ pub(crate) enum Command {
     Contrast(contrast::Arguments),
     /// Order perturbed genes into a hierarchy from their nested effects
     Nem(nem::Arguments),
+    /// Draw a fit's hierarchy and heat map again, for chosen genes
+    Figure(figure::Arguments),
     /// Score and compare hierarchies of your own
     Score(score::Arguments),
     /// Close any graph, merge its cycles, remove its shortcuts and draw it
@@ -70,6 +73,7 @@ impl Command {
             Self::Network(arguments) => arguments.run(console, runtime),
             Self::Contrast(arguments) => arguments.run(console, runtime),
             Self::Nem(arguments) => arguments.run(console, runtime),
+            Self::Figure(arguments) => arguments.run(console, runtime),
             Self::Score(arguments) => arguments.run(console, runtime),
             Self::Hierarchy(arguments) => arguments.run(console, runtime),
             Self::Discretise(arguments) => arguments.run(console, runtime),

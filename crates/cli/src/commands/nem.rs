@@ -42,7 +42,7 @@ pub(crate) struct Arguments {
     /// With triples: keep an edge that more than this share of its triples choose
     #[arg(long, default_value_t = Options::default().threshold)]
     threshold: f64,
-    /// Write the tables alone, and draw nothing
+    /// Write the tables alone, with no figures and no page
     #[arg(long)]
     no_pictures: bool,
     #[command(flatten)]

@@ -177,6 +177,17 @@ impl Effects {
         cells[effect * self.genes.len() + gene]
     }
 
+    /// One number for a picture, or NaN.
+    pub(crate) fn response(&self, effect: usize, gene: usize) -> f32 {
+        let place = effect * self.genes.len() + gene;
+        match &self.cells {
+            Cells::Counts(cells) => cells[place].ones as f32 / (cells[place].ones + cells[place].zeros) as f32,
+            Cells::LogOdds(cells) => (1.0 + (-cells[place] as f32).exp()).recip(),
+            Cells::Signed(cells) if cells[place].replicates > 0.0 => cells[place].mean,
+            Cells::Signed(_) => f32::NAN,
+        }
+    }
+
     /// In how many experiments on `gene` an effect shows: its ones, or 1 for positive log odds.
     pub(crate) fn sightings(&self, effect: usize, gene: usize) -> usize {
         match &self.cells {

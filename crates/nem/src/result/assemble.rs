@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Account, Attachment, Inference, Perturbation};
+use super::{Account, Attachment, Inference, Perturbation, Responses};
 use crate::graph::{Hierarchy, QuasiOrder};
 use crate::infer::{Findings, Found};
 use crate::lanes::WIDTH;
@@ -37,6 +37,7 @@ impl Inference {
             beta: rates.as_ref().map(|rates| rates.beta),
             perturbations: (0..placed.len()).map(perturbation).collect(),
             attachments: attachments(effects, &ratios, &graph, &hierarchy),
+            responses: Responses::new(effects, &shown),
             support: None,
             sensitivity: Vec::new(),
             notes: [common_notes(effects, &placed, &graph, &hierarchy), notes].concat(),
@@ -92,6 +93,10 @@ fn common_notes(effects: &Effects, placed: &[bool], graph: &QuasiOrder, hierarch
             false => "If you have fold changes or z-scores, give those, since they show more than calls do",
         };
         notes.push(format!("No hierarchy was found: {reason}. The modules show which are alike. {advice}."));
+    }
+    if !hierarchy.edges.is_empty() && !effects.data().is_signed() && effects.experiments() == placed.len() {
+        notes.push("With no replicates and no sizes, fewer effects may only mean a weaker experiment. So an arrow within a module \
+             shows likeness more surely than order.".into());
     }
     if !unplaced.is_empty() {
         let more = if unplaced.len() > 10 { format!(" and {} more", unplaced.len() - 10) } else { String::new() };

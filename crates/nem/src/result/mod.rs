@@ -2,12 +2,14 @@
 
 mod assemble;
 mod comparison;
+mod responses;
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use serde::Serialize;
 
 pub use self::comparison::{Comparison, Verdict};
+pub use self::responses::Responses;
 use crate::graph::{Hierarchy, QuasiOrder};
 use crate::score::signed::{Comparisons, State};
 use crate::{Data, Module, Options};
@@ -40,6 +42,8 @@ pub struct Inference {
     pub perturbations: Vec<Perturbation>,
     /// Where each effect belongs, in order of name.
     pub attachments: Vec<Attachment>,
+    /// The data, for pictures.
+    pub responses: Responses,
     /// With `pairwise` and `triples`, the share of sub-models that chose each ordered pair.
     pub frequencies: Option<Vec<f64>>,
     /// With `exhaustive`, each ordered pair's posterior probability.

@@ -41,7 +41,11 @@ impl<'a> Folds<'a> {
         let known_rate = positives as f64 / genes.len() as f64;
         let base_rate = if has_both_classes { known_rate } else { (2.0 * known_rate).min(0.99) };
         let is_held = labels.iter().map(Option::is_some).collect();
-        Ok(Self { labels, has_both_classes, sample: Sample { genes, evidence, lane_of, is_held, base_rate } })
+        Ok(Self {
+            labels,
+            has_both_classes,
+            sample: Sample { offsets: vec![0.0; genes.len()], genes, evidence, lane_of, is_held, base_rate },
+        })
     }
 
     /// For each gene, whether it is a hit and whether it is not, with 0 for both in the lanes that do not see it.

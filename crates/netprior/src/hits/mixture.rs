@@ -12,11 +12,11 @@ const ROUNDS: usize = 150;
 const FREEDOM: [f64; 7] = [3.0, 4.0, 6.0, 9.0, 15.0, 30.0, 300.0];
 /// The smallest real effect, in standard deviations of the noise. Smaller ones could not be told from wider noise.
 const FIRST_SHIFT: f64 = 2.0;
-const SHIFT_RATIO: f64 = 1.4;
-/// The spread of the effects on a rung, as a share of its shift.
-const RUNG_WIDTH: f64 = 0.25;
+const SHIFT_RATIO: f64 = 1.25;
+/// The spread of the effects on a rung, as a share of its shift. Wider rungs would take noise for effects.
+const RUNG_WIDTH: f64 = 0.12;
 /// Genes that each rung has in advance. None empties, so the ratio goes on rising where few genes lie.
-const RUNG_PRIOR: f64 = 2.0;
+const RUNG_PRIOR: f64 = 0.5;
 /// The same for the noise, which settles a tie between heavy tails and many small effects.
 const NOISE_PRIOR: f64 = 10.0;
 

@@ -2,30 +2,30 @@
 
 mod evidence;
 mod mixture;
+mod tails;
 mod views;
+
+use std::array::from_fn;
 
 use faer::MatRef;
 use itertools::{Itertools, izip};
 use perturbine_runtime::Job;
 
 use self::evidence::Evidence;
+use self::tails::Tails;
 use crate::fit::{Fit, Source};
-use crate::lanes::{self, LANES, Lanes};
+use crate::lanes::{self, Lanes};
 use crate::networks::{self, Channel, Networks};
-use crate::regression::{Feature, Penalty, Regression, Sample, centre, logit, sigmoid};
+use crate::regression::{Feature, Penalty, Regression, Sample, centre, sigmoid};
 use crate::{Direction, Error};
 
-/// The lanes that carry the hits of each tail, and the known hits.
-const LOW: usize = 0;
-const HIGH: usize = 1;
+/// The lane that carries the known hits. Those before it carry the hits of each tail.
 const KNOWN: usize = 2;
 
 /// Neighbours' hits never count against a gene.
 const NEIGHBOURS: Penalty = Penalty::positive(5.0);
 const DEGREE: Penalty = Penalty::signed(10.0);
 const OWN_LABEL: Penalty = Penalty::positive(1.0);
-/// No hit speaks louder than one of this z-score.
-const LOUDEST: f64 = 100.0;
 /// No screen is free of artefacts, so log odds grow only logarithmically from here on.
 const SURE: f64 = 5.0;
 
@@ -49,18 +49,18 @@ pub(crate) fn fit(
     job.begin("weighing the phenotypes", 0);
     let known = labels.iter().positions(|&label| label == Some(true)).collect_vec();
     let Some(evidence) = Evidence::weigh(job, phenotypes, controls, &known, direction)? else { return Ok(None) };
-    let (seeds, lane_of) = seeds(&evidence, &known, labels.len());
-    let Evidence { genes, mut log_ratios, share, support, direction, .. } = evidence;
-    let evidence = log_ratios.iter().copied().map(sigmoid).collect();
-    let sample = Sample { genes, evidence, lane_of, is_held: vec![true; labels.len()], base_rate: share };
-    let model = prior(job, networks, &sample, &seeds, !known.is_empty())?;
+    let tails = Tails::new(&evidence, labels.len());
+    let sample = tails.sample(&evidence);
+    let model = prior(job, networks, &sample, &tails.seeds(&evidence, &known), !known.is_empty())?;
+    let Evidence { genes, mut log_ratios, support, direction, .. } = evidence;
 
     // Where the screen may be all noise, every gene's odds fall by the odds of that.
     let support = support + model.held_out_gains()?.iter().sum::<f64>().max(0.0);
     let shift = centre(&mut log_ratios) + support.min(0.0);
     let mut own = vec![f64::NAN; labels.len()];
-    izip!(&sample.genes, log_ratios).for_each(|(&gene, log_ratio)| own[gene] = log_ratio);
+    izip!(&genes, log_ratios).for_each(|(&gene, log_ratio)| own[gene] = log_ratio);
     let mut fit = model.explain(networks.count);
+    fit.parts.iter_mut().chain([&mut fit.scores]).for_each(|values| *values = tails.own(values));
     fit.baseline += shift;
     izip!(&mut fit.scores, &own).for_each(|(score, own)| *score += own + shift);
     fit.parts[networks.count + 1] = own;
@@ -72,18 +72,6 @@ pub(crate) fn fit(
     Ok(Some(Hits { fit, direction, has_signal: support > 0.0 }))
 }
 
-/// What each gene says to its neighbours, and the lane that it listens to: that of its own tail.
-fn seeds(evidence: &Evidence, known: &[usize], genes: usize) -> (Vec<Lanes>, Vec<usize>) {
-    let (mut seeds, mut lane_of) = (vec![[0.0; LANES]; genes], vec![LOW; genes]);
-    for (&gene, log_ratio, &size) in izip!(&evidence.genes, &evidence.log_ratios, &evidence.sizes) {
-        let is_high = evidence.direction == Direction::High || evidence.direction == Direction::Both && size > 0.0;
-        lane_of[gene] = if is_high { HIGH } else { LOW };
-        seeds[gene][lane_of[gene]] = (sigmoid(log_ratio + logit(evidence.share)) * size.abs().min(LOUDEST)) as f32;
-    }
-    known.iter().for_each(|&gene| seeds[gene][KNOWN] = 1.0);
-    (seeds, lane_of)
-}
-
 /// The prior odds, from the seeds one and two steps away. A gene never hears its own phenotype.
 fn prior<'a>(
     job: Job,
@@ -92,11 +80,13 @@ fn prior<'a>(
     seeds: &[Lanes],
     has_known: bool,
 ) -> Result<Regression<'a>, Error> {
+    let tails = 0..sample.lane_of.len() / seeds.len();
     let features = |source, values: Vec<Lanes>| {
-        let values = lanes::compress(values, 1.0);
-        let of_hits = izip!(&values, &sample.lane_of).map(|(it, &lane)| it[lane]).collect();
-        let of_known = has_known.then(|| values.iter().map(|it| it[KNOWN]).collect());
-        [of_hits].into_iter().chain(of_known).map(move |values| Feature::fixed(source, NEIGHBOURS, values))
+        let in_tail =
+            |tail: usize| values.iter().map(move |lanes| from_fn(|lane| lanes[if lane == 0 { tail } else { KNOWN }]));
+        let values = lanes::compress(tails.clone().flat_map(in_tail).collect(), 1.0);
+        (0..=usize::from(has_known))
+            .map(move |lane| Feature::fixed(source, NEIGHBOURS, values.iter().map(|it| it[lane]).collect()))
     };
     let heard = |source, channel: &Channel| {
         channel.near_and_far(seeds).iter().flat_map(|values| features(source, channel.scatter(values))).collect_vec()
@@ -104,8 +94,12 @@ fn prior<'a>(
     let mut model = Regression::new(sample);
     model.extend(networks::each(job, networks.all(), heard)?.into_iter().flatten());
     model.extend([
-        Feature::fixed(Source::Degree, DEGREE, networks.log_degrees.clone()),
-        Feature::fixed(Source::Label, OWN_LABEL, seeds.iter().map(|seed| seed[KNOWN]).collect()),
+        Feature::fixed(Source::Degree, DEGREE, networks.log_degrees.repeat(tails.len())),
+        Feature::fixed(
+            Source::Label,
+            OWN_LABEL,
+            seeds.iter().map(|seed| seed[KNOWN]).collect_vec().repeat(tails.len()),
+        ),
     ]);
     model.fit(job)?;
     Ok(model)

@@ -52,6 +52,8 @@ pub(crate) fn logit(probability: f64) -> f64 {
 pub(super) struct Problem<'a> {
     pub(super) design: &'a Mat<f32>,
     pub(super) evidence: &'a [f64],
+    /// What each row's log odds start from.
+    pub(super) offsets: &'a [f64],
     pub(super) penalties: &'a [Penalty],
 }
 
@@ -126,12 +128,12 @@ impl Problem<'_> {
                 }
             });
         }
-        let without = |(row, leverage, &evidence): (&Row, f64, _)| {
+        let base = logit(base_rate);
+        let without = |(row, leverage, &evidence, offset): (&Row, f64, _, &f64)| {
             let shift = f64::from(row.slope) * leverage / (1.0 - f64::from(row.curvature) * leverage).max(0.1);
-            (Row::at(row.log_odds + shift, evidence).1 / (base_rate * evidence + (1.0 - base_rate) * (1.0 - evidence)))
-                .ln()
+            (Row::at(row.log_odds + shift, evidence).1 / Row::at(base + offset, evidence).1).ln()
         };
-        Ok(izip!(&point.rows, leverages, self.evidence).map(without).collect())
+        Ok(izip!(&point.rows, leverages, self.evidence, self.offsets).map(without).collect())
     }
 
     fn blocks(&self) -> impl Iterator<Item = Vec<usize>> {
@@ -142,8 +144,11 @@ impl Problem<'_> {
     }
 
     fn point(&self, weights: &[f64]) -> Point {
-        let origin =
-            Point { weights: vec![0.0; weights.len()], rows: vec![Row::default(); self.evidence.len()], cost: 0.0 };
+        let origin = Point {
+            weights: vec![0.0; weights.len()],
+            rows: self.offsets.iter().map(|&log_odds| Row { log_odds, ..Row::default() }).collect(),
+            cost: 0.0,
+        };
         self.moved(&origin, weights.iter().copied().enumerate())
     }
 
@@ -243,7 +248,12 @@ mod tests {
     fn fit(sign: f32, slope: Penalty) -> Vec<f64> {
         let design = Mat::from_fn(8, 2, |row, column| if column == 0 { 1.0 } else { sign * f32::from(row >= 4) });
         let evidence = [1.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 0.0];
-        let problem = Problem { design: &design, evidence: &evidence, penalties: &[Penalty::signed(1e-9), slope] };
+        let problem = Problem {
+            design: &design,
+            evidence: &evidence,
+            offsets: &[0.0; 8],
+            penalties: &[Penalty::signed(1e-9), slope],
+        };
         let mut weights = vec![0.0; 2];
         assert!(Runtime::default().run(|job| problem.fit(job, &mut weights)).unwrap().1);
         weights

@@ -21,6 +21,8 @@ pub(crate) struct Sample {
     pub(crate) genes: Vec<usize>,
     /// For each of those, the chance that it is a hit, had the odds been even.
     pub(crate) evidence: Vec<f64>,
+    /// For each of those, a part of its log odds that is known in advance. Scores leave it out.
+    pub(crate) offsets: Vec<f64>,
     /// For every gene of the screen, the lane of each feature that it is trained on.
     pub(crate) lane_of: Vec<usize>,
     /// For every gene, whether that lane alone scores it. Other genes take the mean of all lanes.
@@ -96,7 +98,7 @@ impl<'a> Regression<'a> {
     }
 
     pub(crate) fn fit(&mut self, job: Job) -> Result<(), Error> {
-        let Sample { genes, lane_of, evidence, .. } = self.sample;
+        let Sample { genes, lane_of, evidence, offsets, .. } = self.sample;
         let filled = self.design.ncols();
         self.design.resize_with(genes.len(), self.features.len(), |_, _| 0.0);
         for (column, feature) in self.features.iter().enumerate().skip(filled) {
@@ -107,7 +109,7 @@ impl<'a> Regression<'a> {
             }
         }
         self.weights.resize(self.len(), 0.0);
-        let problem = Problem { design: &self.design, evidence, penalties: &self.penalties() };
+        let problem = Problem { design: &self.design, evidence, offsets, penalties: &self.penalties() };
         let (round, converged) = problem.fit(job, &mut self.weights)?;
         self.trace.push(round);
         self.converged = converged;
@@ -116,19 +118,24 @@ impl<'a> Regression<'a> {
 
     /// For each gene of the sample, how much better than by the base rate it is predicted when left out, in nats.
     pub(crate) fn held_out_gains(&self) -> Result<Vec<f64>, Error> {
-        let problem = Problem { design: &self.design, evidence: &self.sample.evidence, penalties: &self.penalties() };
+        let problem = Problem {
+            design: &self.design,
+            evidence: &self.sample.evidence,
+            offsets: &self.sample.offsets,
+            penalties: &self.penalties(),
+        };
         problem.gains(&self.weights, self.sample.base_rate)
     }
 
     /// What each network is worth: the held-out gain of its features alone. Alike networks do not rob each other.
     pub(crate) fn worths(&self, job: Job, networks: usize) -> Result<Vec<f64>, Error> {
-        let Sample { evidence, base_rate, .. } = self.sample;
+        let Sample { evidence, offsets, base_rate, .. } = self.sample;
         let worth = |network| {
             let is_own = |feature: &Feature| [Source::Intercept, Source::Network(network)].contains(&feature.source);
             let own = self.features.iter().positions(is_own).collect_vec();
             let design = Mat::from_fn(evidence.len(), own.len(), |row, column| self.design[(row, own[column])]);
             let penalties = own.iter().map(|&feature| self.features[feature].penalty).collect_vec();
-            let problem = Problem { design: &design, evidence, penalties: &penalties };
+            let problem = Problem { design: &design, evidence, offsets, penalties: &penalties };
             let mut weights = vec![0.0; own.len()];
             weights[0] = logit(*base_rate);
             problem.fit(job, &mut weights)?;

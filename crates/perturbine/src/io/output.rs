@@ -13,6 +13,7 @@ use super::tsv;
 use crate::{Error, Report, Runtime};
 
 const SUMMARY: &str = "summary.json";
+const PAGE: &str = "report.html";
 /// How the folders are named in which files wait to be moved.
 const ASIDE: &str = ".perturbine-";
 
@@ -78,7 +79,7 @@ impl Folder {
         folder.protect(&[SUMMARY.into()], &[]).map(|()| folder)
     }
 
-    /// Writes each table as `NAME.tsv`, each document, and `summary.json`, in place of the last run's files,
+    /// Writes each table as `NAME.tsv`, each document, any page, and `summary.json`, in place of the last run's files,
     /// whichever command wrote those.
     ///
     /// The files are first written aside, and moved in only once all are whole. Any other file is left alone.
@@ -87,7 +88,10 @@ impl Folder {
     /// If one of `inputs`, or a file that we did not write, would be lost, or writing fails. The folder is then as it was.
     pub fn write(self, report: &Report, inputs: &[PathBuf], runtime: &Runtime) -> Result<(), Error> {
         let tables = report.tables.iter().map(|table| format!("{}.tsv", table.name));
-        let files = tables.chain(report.documents.iter().map(|(name, _)| name.to_string())).collect_vec();
+        let files = tables
+            .chain(report.documents.iter().map(|(name, _)| name.to_string()))
+            .chain(report.has_page().then(|| PAGE.into()))
+            .collect_vec();
         let others = files.iter().chain(&self.ours).filter(|&name| name != SUMMARY).unique().cloned();
         let replaced = others.chain([SUMMARY.into()]).collect_vec();
         self.protect(&replaced, inputs)?;
@@ -138,11 +142,10 @@ fn manifest(folder: &Path) -> Option<Manifest> {
 
 fn stage(job: Job, report: &Report, files: &[String], folder: &Path) -> io::Result<()> {
     job.begin("writing", 0);
-    report
-        .tables
-        .par_iter()
-        .zip(files)
-        .try_for_each(|(table, name)| tsv::write(job, table, File::create(folder.join(name))?))?;
+    let table = |(table, name)| tsv::write(job, table, File::create(folder.join::<&String>(name))?);
+    let (page, tables) = rayon::join(|| report.page(), || report.tables.par_iter().zip(files).try_for_each(table));
+    tables?;
+    page.iter().try_for_each(|page| fs::write(folder.join(PAGE), page))?;
     report.documents.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
     let mut summary = report.summary.clone();
     summary.insert("files".into(), files.into());

@@ -18,7 +18,7 @@ const SHARES_HELD: usize = 16;
 pub(super) fn write(job: Job, table: &Table, mut file: impl Write + Send) -> io::Result<()> {
     let fields = |(_, column): &(String, Column)| match column {
         Column::Text(values) => values.names().iter().map(|name| field(name).into_owned()).collect(),
-        Column::Numbers(_) => Vec::new(),
+        _ => Vec::new(),
     };
     let (names, rows) = (table.columns.iter().map(fields).collect_vec(), SHARE.div_ceil(table.columns.len()));
     let mut ready = vec![table.columns.iter().map(|(name, _)| field(name)).join("\t") + "\n"];
@@ -68,6 +68,8 @@ fn format(table: &Table, names: &[Vec<String>], rows: Range<usize>) -> String {
         for ((_, column), names) in table.columns.iter().zip(names) {
             text.push_str(match column {
                 Column::Text(values) => &names[values.places()[row] as usize],
+                Column::Integers(values) => values[row].map_or("NA", |value| whole.format(value)),
+                Column::Booleans(values) => values[row].map_or("NA", |value| if value { "1" } else { "0" }),
                 Column::Numbers(values) => match values[row] {
                     value if value.is_nan() => "NA",
                     value if value == f64::from(value as i32) => whole.format(value as i32),

@@ -1,9 +1,15 @@
 //! Pictures of a hierarchy. Nothing here runs until one is asked for.
 
+mod arrows;
+mod heat_map;
 mod layout;
+mod scene;
 mod svg;
+mod view;
 
 pub use layout::{GroupBox, Layout};
+pub use scene::Scene;
+pub use view::FigureOptions;
 
 use crate::graph::Hierarchy;
 
@@ -15,7 +21,7 @@ pub trait Draw {
     /// If a node has no name.
     fn layout(&self, names: &[String]) -> Layout;
 
-    /// The hierarchy as SVG, drawn as `layout` says. `support`, if given, has a value for each edge, which is written
+    /// The hierarchy as SVG with a legend, drawn as `layout` says. `support`, if given, has a value for each edge, which is written
     /// on it; an edge with less than one half is dashed. A repressing edge ends in a bar.
     ///
     /// # Panics
@@ -25,10 +31,10 @@ pub trait Draw {
 
 impl Draw for Hierarchy {
     fn layout(&self, names: &[String]) -> Layout {
-        layout::of(self, names)
+        Scene::of_hierarchy(self, names, None).whole().layout()
     }
 
     fn to_svg(&self, layout: &Layout, names: &[String], support: Option<&[f64]>) -> String {
-        svg::of(self, layout, names, support)
+        Scene::of_hierarchy(self, names, support).whole().hierarchy_as(layout)
     }
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::graph::pairs;
-use super::{Report, Table};
+use super::{Report, Table, findings};
 use crate::contrast::{Contrast, Experiment, Response};
 use crate::{CellDesign, Error, Runtime, nem};
 
@@ -21,20 +21,26 @@ impl Report {
         Ok(report.with_contrast(contrast).state("notes", &contrast.notes))
     }
 
-    /// Adds `perturbations` and any `guides`, and under `counts` in the summary what became of the cells.
+    /// Adds `perturbations` and any `guides` and `calibration`, and under `counts` in the summary what became of the cells.
     pub fn with_contrast(self, contrast: &Contrast) -> Self {
         let (each, untested) = (contrast.responses.iter(), &contrast.account.untested);
-        let column = |value: &dyn Fn(&Response) -> f64, otherwise: f64| {
-            each.clone().map(value).chain(untested.iter().map(|_| otherwise)).collect_vec()
+        let rows = each.clone().map(Some).chain(untested.iter().map(|_| None));
+        let own = |values: fn(&Response) -> &Vec<f32>| {
+            rows.clone().map(move |it| it.and_then(|it| Some(decimals(values(it)[it.own_gene?]))).unwrap_or(f64::NAN))
         };
-        let own = |values: &[f32], it: &Response| it.own_gene.map_or(f64::NAN, |gene| decimals(values[gene]));
         let perturbations = Table::new("perturbations")
-            .text("perturbation", each.clone().map(|it| &it.name).chain(untested))
-            .numbers("cells", column(&|it| it.cells as f64, 0.0))
-            .numbers("own_log_fold_change", column(&|it| own(&it.log_fold_changes, it), f64::NAN))
-            .numbers("own_z_score", column(&|it| own(&it.z_scores, it), f64::NAN))
-            .numbers("effects", column(&|it| it.effects as f64, f64::NAN))
-            .numbers("responded", column(&|it| it.responded.into(), f64::NAN));
+            .text("perturbation", each.map(|it| &it.name).chain(untested))
+            .counts("cells", rows.clone().map(|it| it.map_or(0, |it| it.cells)))
+            .numbers("own_log_fold_change", own(|it| &it.log_fold_changes))
+            .numbers("own_z_score", own(|it| &it.z_scores))
+            .integers("effects", rows.clone().map(|it| Some(it?.effects as i32)))
+            .booleans("responded", rows.clone().map(|it| Some(it?.responded)));
+        let calibration = contrast.calibration.as_ref().map(|it| {
+            Table::new("calibration")
+                .numbers("p_value", it.rates.iter().map(|rate| rate.p_value))
+                .rounded("shams", it.rates.iter().map(|rate| rate.shams))
+                .rounded("perturbations", it.rates.iter().map(|rate| rate.perturbations))
+        });
         let each = contrast.guides.iter();
         let guides = Table::new("guides")
             .text("guide", each.clone().map(|it| &it.name))
@@ -42,7 +48,12 @@ impl Report {
             .counts("cells", each.clone().map(|it| it.cells))
             .numbers("strength", each.clone().map(|it| (it.strength * 100.0).round() / 100.0))
             .text("verdict", each.map(|it| it.verdict.to_string()));
-        self.with([perturbations]).with((guides.rows() > 0).then_some(guides)).state("counts", &contrast.account)
+        let findings = self.findings().map(String::from).chain(findings::of_contrast(contrast)).collect_vec();
+        self.with([perturbations])
+            .with((guides.rows() > 0).then_some(guides))
+            .with(calibration)
+            .state("counts", &contrast.account)
+            .state("findings", findings)
     }
 
     /// Cell Ranger's three files, the sample sheet `cells`, and `truth`.

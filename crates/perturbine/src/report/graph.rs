@@ -1,8 +1,9 @@
 //! The tables and pictures of any graph.
 
 use super::{Report, Table};
-use crate::Runtime;
-use crate::graph::{Draw, Graph, Hierarchy};
+use crate::graph::{FigureOptions, Graph, Hierarchy, Scene};
+use crate::netprior::GeneSet;
+use crate::{Error, Runtime};
 
 impl Report {
     /// For any graph on the nodes `names`: the tables `relations` (its closure), `reduction`, `groups`, `hierarchy`,
@@ -20,16 +21,32 @@ impl Report {
                 groups(&hierarchy, names),
                 pairs("hierarchy", &hierarchy.group_names(names), hierarchy.edges.iter().copied()),
             ])
-            .drawn(&hierarchy, names, None)
+            .drawn(&hierarchy, names, &Scene::of_hierarchy(&hierarchy, names, None))
+    }
+
+    /// `hierarchy.svg` and `heatmap.svg` for a part of a fit, with its genes coloured by `sets`.
+    ///
+    /// # Errors
+    /// If the options name a gene or a module that the fit lacks, or no set has any of the genes.
+    pub fn of_figure(
+        scene: &Scene,
+        options: &FigureOptions,
+        sets: &[GeneSet],
+        runtime: &Runtime,
+    ) -> Result<Self, Error> {
+        let view = scene.view(options, sets)?;
+        let documents = vec![("hierarchy.svg", view.hierarchy()), ("heatmap.svg", view.heat_map())];
+        Ok(Self { documents, ..Self::new("figure", runtime.seed(), options) })
     }
 
     /// Adds the pictures, and their geometry for those who draw their own. A route's `row` is its edge's in `hierarchy`.
-    pub(super) fn drawn(mut self, hierarchy: &Hierarchy, names: &[String], support: Option<&[f64]>) -> Self {
-        let layout = hierarchy.layout(names);
-        self.documents.push(("hierarchy.dot", hierarchy.to_dot(names, support)));
-        self.documents.push(("hierarchy.svg", hierarchy.to_svg(&layout, names, support)));
+    pub(super) fn drawn(mut self, hierarchy: &Hierarchy, names: &[String], scene: &Scene) -> Self {
+        let (view, group_names) = (scene.whole(), hierarchy.group_names(names));
+        let layout = view.layout();
+        self.documents.push(("hierarchy.dot", hierarchy.to_dot(names, scene.confidences().as_deref())));
+        self.documents.push(("hierarchy.svg", view.hierarchy_as(&layout)));
         let boxes = Table::new("layout")
-            .text("group", hierarchy.group_names(names))
+            .names("group", group_names, view.groups())
             .text("label", layout.boxes.iter().map(|shape| shape.lines.join(" / ")))
             .numbers("x", layout.boxes.iter().map(|shape| shape.centre.0))
             .numbers("y", layout.boxes.iter().map(|shape| shape.centre.1))

@@ -3,9 +3,10 @@
 use itertools::Itertools;
 
 use super::graph::{groups, pairs};
-use super::{Report, Table};
+use super::{Report, Table, findings};
 use crate::Runtime;
 use crate::nem::{Discretised, GraphScore, Inference, Module, Options, Verdict};
+use crate::picture::Scene;
 
 /// The table of attachment probabilities leaves out the smaller ones.
 const LEAST_PROBABILITY: f64 = 0.01;
@@ -13,14 +14,14 @@ const LEAST_PROBABILITY: f64 = 0.01;
 const ALL_PAIRS: usize = 300;
 
 impl Report {
-    /// [`Self::tables_of_inference`], with the hierarchy as DOT and SVG, and the tables `layout` and `routes`.
+    /// [`Self::tables_of_inference`], with the hierarchy as DOT and SVG, a heat map, the tables `layout` and `routes`,
+    /// and `figure.json`, from which [`Self::of_figure`] draws again.
     pub fn of_inference(inference: &Inference, runtime: &Runtime) -> Self {
-        let confidence = inference.edge_support().or_else(|| inference.edge_probabilities());
-        Self::tables_of_inference(inference, runtime).drawn(
-            &inference.hierarchy,
-            &inference.genes,
-            confidence.as_deref(),
-        )
+        let scene = Scene::of_inference(inference);
+        let mut report =
+            Self::tables_of_inference(inference, runtime).drawn(&inference.hierarchy, &inference.genes, &scene);
+        report.documents.extend([("heatmap.svg", scene.whole().heat_map()), (Scene::FILE, scene.to_json())]);
+        Self { scene: Some(scene), ..report }
     }
 
     /// The tables `relations`, `groups`, `hierarchy`, `modules`, `attachments`, `attachment_probabilities` and
@@ -31,7 +32,7 @@ impl Report {
         let edges = pairs("hierarchy", &names, hierarchy.edges.iter().copied())
             .optional("support", inference.edge_support())
             .optional("probability", inference.edge_probabilities().map(|all| all.into_iter().map(rounded)))
-            .optional("sign", is_signed.then(|| hierarchy.repressing.iter().map(|&opposes| sign(opposes))));
+            .signs(is_signed.then(|| hierarchy.repressing.iter().copied()));
         let unplaced =
             genes.iter().zip(perturbations).filter(|(_, gene)| !gene.placed).map(|(name, _)| name).collect_vec();
 
@@ -42,6 +43,7 @@ impl Report {
             .with([calls(inference)])
             .with(all_pairs(inference))
             .with((!inference.sensitivity.is_empty()).then(|| sensitivity(inference)))
+            .state("findings", findings::of_inference(inference))
             .state("log_likelihood", inference.log_likelihood)
             .state("log_posterior", inference.log_posterior)
             .state("alpha", inference.alpha)
@@ -94,10 +96,6 @@ impl Report {
     }
 }
 
-fn sign(opposes: bool) -> f64 {
-    if opposes { -1.0 } else { 1.0 }
-}
-
 /// Three decimals are more than a share or its probability can be known to.
 fn rounded(value: f64) -> f64 {
     (value * 1e3).round() / 1e3
@@ -106,18 +104,18 @@ fn rounded(value: f64) -> f64 {
 /// Each gene with its group, level and module.
 fn members(inference: &Inference) -> Table {
     let Inference { genes, hierarchy, perturbations, modules, .. } = inference;
-    let mut module_of = vec![f64::NAN; genes.len()];
+    let mut module_of = vec![None; genes.len()];
     modules
         .iter()
         .enumerate()
-        .for_each(|(place, it)| it.genes.iter().for_each(|&gene| module_of[gene] = (place + 1) as f64));
+        .for_each(|(place, it)| it.genes.iter().for_each(|&gene| module_of[gene] = Some(place as i32 + 1)));
     let order = hierarchy.groups.iter().flatten();
     groups(hierarchy, genes)
         .counts("effects", order.clone().map(|&gene| perturbations[gene].effects))
-        .counts("placed", order.clone().map(|&gene| perturbations[gene].placed.into()))
+        .booleans("placed", order.clone().map(|&gene| perturbations[gene].placed))
         .optional("alpha", order.clone().map(|&gene| perturbations[gene].alpha).collect::<Option<Vec<_>>>())
-        .numbers("module", order.clone().map(|&gene| module_of[gene]))
-        .optional("sign", inference.account.data.is_signed().then(|| order.map(|&gene| sign(hierarchy.opposed[gene]))))
+        .integers("module", order.clone().map(|&gene| module_of[gene]))
+        .signs(inference.account.data.is_signed().then(|| order.map(|&gene| hierarchy.opposed[gene])))
 }
 
 fn modules(inference: &Inference) -> Table {
@@ -156,9 +154,7 @@ fn measured(name: &str, inference: &Inference, chosen: &[(usize, usize)]) -> Tab
         .optional("support", of(&inference.support));
     if !inference.account.data.is_signed() {
         let table = table.optional("probability", of(&inference.probabilities));
-        return table
-            .optional("frequency", of(&inference.frequencies))
-            .numbers("sign", chosen.iter().map(|_| f64::NAN));
+        return table.optional("frequency", of(&inference.frequencies)).integers("sign", chosen.iter().map(|_| None));
     }
     let compared = chosen.iter().filter_map(|&(a, b)| inference.comparison(a, b)).collect_vec();
     let share = |side: usize| compared.iter().map(move |it| it.shares.map_or(f64::NAN, |shares| rounded(shares[side])));
@@ -166,7 +162,7 @@ fn measured(name: &str, inference: &Inference, chosen: &[(usize, usize)]) -> Tab
     let place = |verdict: Verdict| verdicts.iter().position(|&it| it == verdict).unwrap_or_default();
     table
         .numbers("probability", chosen.iter().filter_map(|&(a, b)| inference.probability(a, b)).map(rounded))
-        .numbers("sign", compared.iter().map(|it| it.sign.map_or(f64::NAN, f64::from)))
+        .integers("sign", compared.iter().map(|it| it.sign.map(i32::from)))
         .numbers("upstream_share", share(0))
         .numbers("downstream_share", share(1))
         .names(

@@ -21,11 +21,10 @@ impl Report {
     /// The tables `effects` and `truth`.
     pub fn of_simulated_hierarchy(simulation: &nem::Simulation, runtime: &Runtime) -> Self {
         let nem::Simulation { effects, genes, truth, inverted, design, .. } = simulation;
-        let sign = |(a, b): (usize, usize)| if inverted[a] == inverted[b] { 1.0 } else { -1.0 };
-        let signs = design.data.is_signed().then(|| truth.edges().map(sign));
+        let signs = design.data.is_signed().then(|| truth.edges().map(|(a, b)| inverted[a] != inverted[b]));
         Self::new("simulate hierarchy", runtime.seed(), design).with([
             Table::new("effects").matrix("effect", effects.columns(), effects.rows()),
-            pairs("truth", genes, truth.edges()).optional("sign", signs),
+            pairs("truth", genes, truth.edges()).signs(signs),
         ])
     }
 

@@ -5,12 +5,15 @@ mod findings;
 mod graph;
 mod hierarchy;
 mod inputs;
+mod page;
 mod ranking;
 mod table;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
 pub use table::{Column, Table, Texts};
+
+use crate::picture::Scene;
 
 /// A result in the form that every interface shows.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,11 +25,12 @@ pub struct Report {
     pub documents: Vec<(&'static str, String)>,
     /// The version, options, seed, convergence and what was done with the input. It becomes `summary.json`.
     pub summary: Map<String, Value>,
+    scene: Option<Scene>,
 }
 
 impl Report {
     fn new(command: &str, seed: u64, options: impl Serialize) -> Self {
-        let report = Self { tables: Vec::new(), documents: Vec::new(), summary: Map::new() };
+        let report = Self { tables: Vec::new(), documents: Vec::new(), summary: Map::new(), scene: None };
         report.state("version", crate::VERSION).state("command", command).state("seed", seed).state("options", options)
     }
 
@@ -44,6 +48,11 @@ impl Report {
     /// The table of that name.
     pub fn table(&self, name: &str) -> Option<&Table> {
         self.tables.iter().find(|table| table.name == name)
+    }
+
+    /// What the figures of an inferred hierarchy are drawn from.
+    pub fn scene(&self) -> Option<&Scene> {
+        self.scene.as_ref()
     }
 
     /// What the result says, in plain sentences.

@@ -82,6 +82,7 @@ impl Report {
         let note = "Some fits did not converge; their last rounds were used.".to_owned();
         Self::new("evaluate", runtime.seed(), &evaluation.options)
             .with(tables)
+            .state("findings", findings::of_evaluation(evaluation))
             .state("model", &evaluation.model)
             .state("converged", evaluation.converged)
             .state("input", &evaluation.account)
@@ -112,8 +113,10 @@ impl List<'_> {
     }
 
     fn labels(&self, table: Table) -> Table {
-        let labels = self.genes.iter().map(|gene| gene.label.map_or(f64::NAN, f64::from));
-        table.optional("label", (self.ranking.account.positives > 0).then_some(labels))
+        match self.ranking.account.positives {
+            0 => table,
+            _ => table.integers("label", self.genes.iter().map(|gene| gene.label.map(i32::from))),
+        }
     }
 
     fn scores(&self, table: Table) -> Table {
@@ -151,7 +154,7 @@ impl List<'_> {
         for (part, name) in parts.iter().enumerate() {
             table = table.rounded(&format!("part_{name}"), genes.clone().map(|gene| gene.parts[part]));
         }
-        if genes.clone().all(|gene| gene.parts.is_empty()) && parts.is_empty() {
+        if parts.is_empty() {
             return table;
         }
         let networks = |gene: &ScoredGene| gene.neighbour_networks.iter().map(|&at| &weights[at].network).join(",");
@@ -171,7 +174,7 @@ fn sets(ranking: &Ranking) -> [Table; 3] {
         Table::new("sets")
             .text("set", &set_names)
             .counts("genes", sets.iter().map(|set| set.members.len()))
-            .counts("learnt", sets.iter().map(|set| set.learnt.into())),
+            .booleans("learnt", sets.iter().map(|set| set.learnt)),
         Table::new("set_rankings")
             .names("set", set_names, rows.iter().map(|row| row.0))
             .counts("rank", rows.iter().map(|row| row.1))

@@ -1,5 +1,6 @@
-//! Columns of text and numbers.
+//! Named columns.
 
+use std::borrow::Cow;
 use std::ops::Index;
 
 /// Named columns of equal length.
@@ -19,6 +20,22 @@ pub enum Column {
     Text(Texts),
     /// Numbers. NaN means missing, and is written as `NA`.
     Numbers(Vec<f64>),
+    /// Counts, ranks, signs and labels.
+    Integers(Vec<Option<i32>>),
+    /// Yes or no, which are written as 1 and 0.
+    Booleans(Vec<Option<bool>>),
+}
+
+impl Column {
+    /// The values of any column but text as numbers, with NaN where missing.
+    pub fn to_numbers(&self) -> Option<Cow<'_, [f64]>> {
+        match self {
+            Self::Text(_) => None,
+            Self::Numbers(values) => Some(values.into()),
+            Self::Integers(values) => Some(values.iter().map(|value| value.map_or(f64::NAN, f64::from)).collect()),
+            Self::Booleans(values) => Some(values.iter().map(|value| value.map_or(f64::NAN, f64::from)).collect()),
+        }
+    }
 }
 
 /// A column of text. A closed graph has millions of rows but few names, so rows only point to their names.
@@ -87,7 +104,22 @@ impl Table {
     }
 
     pub(super) fn counts(self, name: &str, values: impl IntoIterator<Item = usize>) -> Self {
-        self.numbers(name, values.into_iter().map(|count| count as f64))
+        self.integers(name, values.into_iter().map(|count| i32::try_from(count).ok()))
+    }
+
+    pub(super) fn integers(mut self, name: &str, values: impl IntoIterator<Item = Option<i32>>) -> Self {
+        self.columns.push((name.into(), Column::Integers(values.into_iter().collect())));
+        self
+    }
+
+    pub(super) fn booleans(mut self, name: &str, values: impl IntoIterator<Item: Into<Option<bool>>>) -> Self {
+        self.columns.push((name.into(), Column::Booleans(values.into_iter().map(Into::into).collect())));
+        self
+    }
+
+    /// A column `sign`, if there is one, of −1 wherever something opposes.
+    pub(super) fn signs(self, opposes: Option<impl Iterator<Item = bool>>) -> Self {
+        opposes.into_iter().fold(self, |table, all| table.integers("sign", all.map(|it| Some(if it { -1 } else { 1 }))))
     }
 
     pub(super) fn optional(self, name: &str, values: Option<impl IntoIterator<Item = f64>>) -> Self {
@@ -113,6 +145,8 @@ impl Table {
         self.columns.first().map_or(0, |(_, column)| match column {
             Column::Text(values) => values.places.len(),
             Column::Numbers(values) => values.len(),
+            Column::Integers(values) => values.len(),
+            Column::Booleans(values) => values.len(),
         })
     }
 

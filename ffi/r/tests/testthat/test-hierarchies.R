@@ -85,3 +85,12 @@ test_that("results print, plot and survive saveRDS, with or without a hierarchy"
     expect_identical(plot(fit), plot(fit, "effects"))
   }
 })
+
+test_that("a fit is written as a page, and drawn again in part", {
+  fit <- nem(simulate_hierarchy(effects = 150, seed = 1)$effects)
+  expect_match(readLines(write_report(fit, tempfile()), 1), "<!DOCTYPE html>")
+  drawn <- figure(fit, genes = c("S1", "S2"), gene_sets = list(kinases = "S1"))
+  expect_match(drawn$hierarchy.svg, "kinases")
+  expect_false(grepl("S3", drawn$heatmap.svg))
+  expect_error(figure(fit, module = 99), "no module 99")
+})
