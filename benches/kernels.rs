@@ -13,7 +13,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use perturbine_linalg::{Adjacency, SparseRows};
-use perturbine_runtime::{Job, Runtime, vectorised};
+use perturbine_runtime::{Job, Launch, Runtime, vectorised};
 use rand::RngExt;
 
 use crate::bits::{Quad, SideBySide};

@@ -6,7 +6,6 @@ use std::time::Instant;
 use perturbine::graph::Graph;
 use perturbine::nem::{Data, DataOptions};
 use perturbine::netprior::{self, Inputs, Network, Screen};
-use perturbine::report::Column;
 use perturbine::{Report, Runtime, io};
 use serde_json::{Map, Value, from_value};
 
@@ -71,7 +70,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     println!("{fastest}");
     for (_, column) in &report.ok_or("no repeats")?.tables[0].columns {
-        if let Column::Numbers(values) = column {
+        if let Some(values) = column.to_numbers() {
             values.iter().take(1000).for_each(|value| println!("{value}"));
         }
     }

@@ -1,8 +1,8 @@
-"""Runs each feature through Rust, C, R and the command line. Fails unless all give the same numbers, and prints times.
+"""Runs each feature through all five interfaces. Fails unless they give the same numbers, and prints times.
 
     python3 benches/interfaces/features.py [--sizes tiny,typical,large] [--rust PROGRAM] [FEATURE ...]
 
-The R package must be installed. Each `feature` program takes `REPEATS COMMAND NAME=VALUE...`. It reads its files,
+The R and Python packages must be installed. Each `feature` program takes `REPEATS COMMAND NAME=VALUE...`. It reads its files,
 then times the way from its language's own values to the result's tables (`nem` from its file), and prints the fastest
 time and the top of the first table's numeric columns. The command line's time includes reading and writing.
 """
@@ -13,7 +13,9 @@ import argparse
 import csv
 import json
 import math
+import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -22,7 +24,8 @@ from random import Random
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-PROGRAM = ROOT / "target" / "release" / "perturbine"
+BUILT = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release"
+PROGRAM = BUILT / "perturbine"
 SIZES = ("tiny", "typical", "large")
 FIRST_TABLES = {
     "prioritise": "ranking",
@@ -32,7 +35,7 @@ FIRST_TABLES = {
     "discretise": "effects",
     "hierarchy": "relations",
 }
-NAMES = {"gene", "gene_a", "gene_b", "neighbours", "method", "upstream", "downstream", "effect"}
+NAMES = {"gene", "gene_a", "gene_b", "neighbours", "neighbour_networks", "method", "upstream", "downstream", "effect"}
 
 Maker = Callable[[int, Path], list[str]]
 
@@ -118,16 +121,16 @@ def command_line(repeats: int, words: list[str], out: Path) -> list[float]:
 
 
 def build(folder: Path, rust: str | None) -> list[list[object]]:
-    """The commands of the Rust, C and R programs."""
+    """The commands of the Rust, C, R and Python programs."""
     cargo = ["cargo", "build", "--quiet", "--release", "--manifest-path", ROOT / "Cargo.toml"]
     output(*cargo)
     if rust is None:
         messages = map(json.loads, output(*cargo, "--bench=feature", "--message-format=json").splitlines())
         rust = next(it["executable"] for it in messages if it.get("target", {}).get("name") == "feature")
-    library = ROOT / "target" / "release" / "libperturbine_capi.a"
+    library = BUILT / "libperturbine_capi.a"
     flags = ["-O2", "-Wall", "-Wextra", "-Werror", "-lpthread", "-ldl", "-lm"]
     output("cc", HERE / "feature.c", library, "-I", ROOT / "include", *flags, "-o", folder / "feature")
-    return [[rust], [folder / "feature"], ["Rscript", HERE / "feature.R"]]
+    return [[rust], [folder / "feature"], ["Rscript", HERE / "feature.R"], [sys.executable, HERE / "feature.py"]]
 
 
 def main() -> None:
@@ -138,7 +141,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         programs = build(Path(scratch), arguments.rust)
-        print("| Feature | Size | Rust, ms | C | R | Command line |\n|---|---|--:|--:|--:|--:|")
+        print("| Feature | Size | Rust, ms | C | R | Python | Command line |\n|---|---|--:|--:|--:|--:|--:|")
         for feature in arguments.features:
             for size in arguments.sizes.split(","):
                 make, command = FEATURES[feature]

@@ -22,8 +22,9 @@ ln -sf "libperturbine.so.$abi" "$prefix/lib/libperturbine.so"
 
 fill() { sed "s/@VERSION@/$version/; s/@ABI@/$abi/; s|@LIBRARY@|${3:-}|" "$here/package/$1" >"$prefix/lib/$2"; }
 fill perturbine.pc.in pkgconfig/perturbine.pc '-L${libdir} -lperturbine'
-# Beside a shared library, -lperturbine never picks the static one.
-fill perturbine.pc.in pkgconfig/perturbine-static.pc '${libdir}/libperturbine.a -lpthread -ldl -lm'
+# Beside a shared library, -lperturbine never picks the static one, and CMake would put a path before the objects.
+ln -sf libperturbine.a "$prefix/lib/libperturbine-static.a"
+fill perturbine.pc.in pkgconfig/perturbine-static.pc '-L${libdir} -lperturbine-static -lpthread -ldl -lm'
 fill perturbine-config.cmake.in cmake/perturbine/perturbine-config.cmake
 fill perturbine-config-version.cmake.in cmake/perturbine/perturbine-config-version.cmake
 echo "Installed Perturbine $version in $prefix"

@@ -82,9 +82,8 @@ fn triple_frequencies_match() {
         let mut options = options(&run["parameters"]);
         options.method = Method::Triples;
         let found = perturbine::nem(&effects, &options, &Runtime::default()).unwrap().frequencies.unwrap();
-        let genes = effects.genes().len();
-        for (a, b) in (0..genes * genes).map(|pair| (pair / genes, pair % genes)).filter(|(a, b)| a != b) {
-            assert_abs_diff_eq!(found[a * genes + b], run["edge_frequency"][a][b].as_f64().unwrap(), epsilon = 1e-12);
+        for ((a, b), frequency) in found.iter() {
+            assert_abs_diff_eq!(frequency, run["edge_frequency"][a][b].as_f64().unwrap(), epsilon = 1e-12);
         }
     }
 }

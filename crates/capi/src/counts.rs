@@ -1,14 +1,15 @@
 //! From counts to effects, and on to a hierarchy.
 
 use std::ffi::c_char;
+use std::mem::MaybeUninit;
 
 use perturbine::contrast::Experiment;
 use perturbine::io::{CountInputs, CountOptions, CountSource, Reader};
+use perturbine::report::Drawing;
 use perturbine::sprs::CsMatViewI;
 use perturbine::{Report, Runtime, nem};
 
 use crate::error::{Fallible, create, ptb_error, ptb_status};
-use crate::hierarchy::Drawing;
 use crate::options::{Settings, ptb_options};
 use crate::pointers::{array, names, required, text};
 use crate::result::ptb_result;
@@ -46,8 +47,8 @@ pub struct ptb_counts {
 pub unsafe extern "C" fn ptb_contrast(
     counts: Option<&ptb_counts>,
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
         let mut settings = Settings::new(options);
@@ -66,8 +67,8 @@ pub unsafe extern "C" fn ptb_contrast(
 pub unsafe extern "C" fn ptb_nem_of_counts(
     counts: Option<&ptb_counts>,
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
         let mut settings = Settings::new(options);
@@ -87,8 +88,17 @@ unsafe fn read<'a>(
     counts: Option<&'a ptb_counts>,
     mut settings: Settings<'a>,
 ) -> Fallible<(Experiment<'a>, Reader, Runtime<'a>)> {
-    let &ptb_counts { path, gene_count, cell_count, starts, rows, values, genes, cells, samples } =
-        required(counts, "the counts")?;
+    let &ptb_counts {
+        ref path,
+        gene_count,
+        cell_count,
+        ref starts,
+        ref rows,
+        ref values,
+        ref genes,
+        ref cells,
+        samples,
+    } = required(counts, "the counts")?;
     let (options, reader, runtime): (CountOptions, _, _) =
         (settings.take()?, Reader::new(settings.take()?), settings.runtime()?);
     // SAFETY: the caller vouches for every pointer.

@@ -59,7 +59,7 @@ impl<'a> Edges<'a> {
     /// Edges without a name get `index` for one.
     pub(crate) unsafe fn new(edges: Option<&'a ptb_edges>, index: usize) -> Fallible<Self> {
         use ptb_format::*;
-        let &ptb_edges { format, name, gene_count, genes, edge_count, from, to, weights } =
+        let &ptb_edges { format, ref name, gene_count, ref genes, edge_count, ref from, ref to, ref weights } =
             required(edges, "the edges")?;
         let format = variant(format, &[PtbIndexPairs, PtbNamePairs, PtbCompressed], |it| it as i32, "ptb_format")?;
         at_most(edge_count, MAX_EDGES, "edge_count")?;
@@ -108,24 +108,24 @@ impl<'a> Edges<'a> {
 type Numbered<'a> = (Vec<Cow<'a, str>>, Vec<(u32, u32)>);
 
 /// Numbers the genes of name pairs in the order in which the edges mention them.
-unsafe fn number<'a>(names: &[*const c_char]) -> Fallible<Numbered<'a>> {
+unsafe fn number<'a>(names: &'a [*const c_char]) -> Fallible<Numbered<'a>> {
     let mut genes = IndexSet::<&str, foldhash::fast::RandomState>::default();
     // Callers mostly repeat a pointer for a repeated name, so a small cache spares reading it again.
     let mut recent = vec![None; 2 * names.len().min(1 << 16) + 1];
-    let mut number = |name: *const c_char| -> Fallible<u32> {
+    let mut number = |name: &'a *const c_char| -> Fallible<u32> {
         let slot = name.addr() % recent.len();
         match recent[slot] {
-            Some((seen, number)) if seen == name => Ok(number),
+            Some((seen, number)) if seen == *name => Ok(number),
             _ => {
                 // SAFETY: the header's contract.
                 let number = genes.insert_full(unsafe { text(name, "one of genes") }?).0 as u32;
-                recent[slot] = Some((name, number));
+                recent[slot] = Some((*name, number));
                 Ok(number)
             }
         }
     };
     let pairs = names.iter().zip(&names[names.len() / 2..]);
-    let ends = pairs.map(|(&a, &b)| Ok((number(a)?, number(b)?))).collect::<Fallible<_>>()?;
+    let ends = pairs.map(|(a, b)| Ok((number(a)?, number(b)?))).collect::<Fallible<_>>()?;
     Ok((genes.into_iter().map(Cow::Borrowed).collect(), ends))
 }
 

@@ -1,6 +1,7 @@
 //! The data of a hierarchy.
 
 use std::ffi::c_char;
+use std::mem::MaybeUninit;
 
 use itertools::izip;
 use perturbine::io::{self, ColumnAccount};
@@ -39,11 +40,11 @@ pub struct ptb_differential {
 pub unsafe extern "C" fn ptb_effects_from_matrix(
     matrix: Option<&ptb_matrix>,
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_effects>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_effects>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
-        let (options, _) = Settings::only::<DataOptions>(options)?;
+        let (options, ..): (DataOptions, _, _) = reading(Settings::of_hierarchy(options))?;
         // SAFETY: the header's contract.
         let matrix = unsafe { Matrix::new(matrix) }?;
         let mut builder = EffectsBuilder::new(options.data, &matrix.columns)?;
@@ -59,19 +60,19 @@ pub unsafe extern "C" fn ptb_effects_from_matrix(
 pub unsafe extern "C" fn ptb_effects_from_differential(
     table: Option<&ptb_differential>,
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_effects>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_effects>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
-        let mut builder = DifferentialBuilder::new(&Settings::only(options)?.0)?;
+        let mut builder = DifferentialBuilder::new(&reading(Settings::of_hierarchy(options))?.0)?;
         let table = required(table, "table")?;
         // SAFETY: the header's contract.
         let mut rows = unsafe {
             izip!(
-                texts(table.perturbations, table.rows, "perturbations")?,
-                texts(table.genes, table.rows, "genes")?,
-                array(table.log_fold_changes, table.rows, "log_fold_changes")?,
-                array(table.p_values, table.rows, "p_values")?,
+                texts(&table.perturbations, table.rows, "perturbations")?,
+                texts(&table.genes, table.rows, "genes")?,
+                array(&table.log_fold_changes, table.rows, "log_fold_changes")?,
+                array(&table.p_values, table.rows, "p_values")?,
             )
         };
         rows.try_for_each(|(perturbation, gene, &change, &p)| builder.push(perturbation, gene, change, p))?;
@@ -86,11 +87,11 @@ pub unsafe extern "C" fn ptb_effects_from_differential(
 pub unsafe extern "C" fn ptb_effects_from_table(
     table: Option<&ptb_table>,
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_effects>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_effects>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
-        let (options, reader, runtime) = reading(options)?;
+        let (options, reader, runtime) = reading(Settings::of_hierarchy(options))?;
         // SAFETY: the header's contract.
         Ok(ptb_effects(io::read_effects(unsafe { source(table, &reader) }?, &options, &runtime)?, reader.account()))
     })
@@ -103,8 +104,8 @@ pub unsafe extern "C" fn ptb_effects_from_table(
 pub unsafe extern "C" fn ptb_effects_read(
     path: *const c_char,
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_effects>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_effects>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     // SAFETY: the header's contract.
     unsafe { ptb_effects_read_files(&path, 1, options, out, error) }
@@ -118,13 +119,13 @@ pub unsafe extern "C" fn ptb_effects_read_files(
     paths: *const *const c_char,
     count: usize,
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_effects>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_effects>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
-        let (options, reader, runtime) = reading(options)?;
+        let (options, reader, runtime) = reading(Settings::of_hierarchy(options))?;
         // SAFETY: the header's contract.
-        let files = unsafe { texts(paths, count, "paths") }?.into_iter().map(|path| reader.file(path));
+        let files = unsafe { texts(&paths, count, "paths") }?.into_iter().map(|path| reader.file(path));
         Ok(ptb_effects(io::read_effect_files(files, &options, &runtime)?, reader.account()))
     })
 }

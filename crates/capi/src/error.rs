@@ -1,6 +1,7 @@
 //! Statuses, errors, and the guard around every entry.
 
 use std::ffi::{CString, c_char};
+use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 
@@ -58,32 +59,36 @@ impl ptb_error {
 impl<E: Into<perturbine::Error>> From<E> for ptb_error {
     fn from(error: E) -> Self {
         let error = error.into();
-        Self::new(if error.is_cancelled() { ptb_status::PtbCancelled } else { ptb_status::PtbBadInput }, error)
+        let status = match error {
+            perturbine::Error::Cancelled => ptb_status::PtbCancelled,
+            perturbine::Error::Setting(_) => ptb_status::PtbBadArgument,
+            _ => ptb_status::PtbBadInput,
+        };
+        Self::new(status, error)
     }
 }
 
 /// Runs the body of an entry, and turns its failure or panic into a status.
-pub(crate) fn guard(error: Option<&mut *mut ptb_error>, body: impl FnOnce() -> Fallible) -> ptb_status {
+pub(crate) fn guard(error: Option<&mut MaybeUninit<*mut ptb_error>>, body: impl FnOnce() -> Fallible) -> ptb_status {
     let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(ptb_error::new(ptb_status::PtbInternal, format!("a bug in Perturbine: {}", cause.unwrap_or("it panicked"))))
     });
     let status = outcome.as_ref().err().map_or(ptb_status::PtbOk, |failure| failure.status);
     if let Some(error) = error {
-        *error = outcome.err().map_or(ptr::null_mut(), |failure| Box::into_raw(Box::new(failure)));
+        error.write(outcome.err().map_or(ptr::null_mut(), |failure| Box::into_raw(Box::new(failure))));
     }
     status
 }
 
 /// [`guard`] for an entry that hands out a new handle.
 pub(crate) fn create<T>(
-    out: Option<&mut *mut T>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut T>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
     body: impl FnOnce() -> Fallible<T>,
 ) -> ptb_status {
     guard(error, || {
-        let out = required(out, "out")?;
-        *out = ptr::null_mut();
+        let out = required(out, "out")?.write(ptr::null_mut());
         *out = Box::into_raw(Box::new(body()?));
         Ok(())
     })
@@ -95,9 +100,9 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_a_status() {
-        let mut error = ptr::null_mut();
+        let mut error = MaybeUninit::uninit();
         assert_eq!(guard(Some(&mut error), || panic!("broken")), ptb_status::PtbInternal);
         // SAFETY: the guard has just boxed it.
-        assert_eq!(unsafe { Box::from_raw(error) }.message, c"a bug in Perturbine: broken");
+        assert_eq!(unsafe { Box::from_raw(error.assume_init()) }.message, c"a bug in Perturbine: broken");
     }
 }

@@ -1,11 +1,12 @@
 //! Inferring and scoring hierarchies, and the graph algorithms.
 
 use std::ffi::c_char;
+use std::mem::MaybeUninit;
 
 use itertools::Itertools;
 use perturbine::graph::Scene;
+use perturbine::report::Drawing;
 use perturbine::{Report, Runtime, nem};
-use serde::{Deserialize, Serialize};
 
 use crate::edges::{Edges, ptb_edges};
 use crate::effects::ptb_effects;
@@ -16,21 +17,6 @@ use crate::options::{Settings, ptb_options};
 use crate::pointers::{array, required, text};
 use crate::result::ptb_result;
 
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Drawing {
-    no_pictures: bool,
-}
-
-impl Drawing {
-    pub(crate) fn report(&self, inference: &nem::Inference, runtime: &Runtime) -> Report {
-        if self.no_pictures {
-            Report::tables_of_inference(inference, runtime)
-        } else {
-            Report::of_inference(inference, runtime)
-        }
-    }
-}
-
 /// Infers the hierarchy, into "relations", "groups", "hierarchy", "modules", "attachments", "hierarchy.svg" and more.
 ///
 /// Options: method ("search", "exhaustive", "pairwise" or "triples"), alpha, beta, prior_alpha, prior_beta, plain,
@@ -39,11 +25,11 @@ impl Drawing {
 pub extern "C" fn ptb_nem(
     effects: Option<&ptb_effects>,
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
-        let mut settings = Settings::new(options);
+        let mut settings = Settings::of_hierarchy(options);
         let mut options: nem::Options = settings.take()?;
         options.prior = settings.take_prior();
         let (drawing, runtime): (Drawing, _) = (settings.take()?, settings.runtime()?);
@@ -62,13 +48,13 @@ pub unsafe extern "C" fn ptb_figure(
     scene: *const c_char,
     inputs: Option<&ptb_inputs>,
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
         let (options, runtime) = Settings::only(options)?;
         // SAFETY: the header's contract.
-        let scene = Scene::from_json(unsafe { text(scene, "scene") }?)?;
+        let scene = Scene::from_json(unsafe { text(&scene, "scene") }?)?;
         Ok(Report::of_figure(&scene, &options, inputs.map_or(&[], |inputs| &inputs.0.gene_sets), &runtime)?.into())
     })
 }
@@ -82,12 +68,13 @@ pub unsafe extern "C" fn ptb_score(
     graphs: *const ptb_edges,
     count: usize,
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
-        let (ptb_effects(effects, columns), (options, runtime)) =
-            (required(effects, "effects")?, Settings::only(options)?);
+        let (ptb_effects(effects, columns), mut settings) =
+            (required(effects, "effects")?, Settings::of_hierarchy(options));
+        let (options, runtime) = (settings.take()?, settings.runtime()?);
         let score = |(index, graph)| {
             // SAFETY: the header's contract.
             let edges = unsafe { Edges::new(Some(graph), index) }?;
@@ -95,7 +82,7 @@ pub unsafe extern "C" fn ptb_score(
             Ok((edges.name, perturbine::score(effects, &graph, &options, &runtime)?))
         };
         // SAFETY: the header's contract.
-        let scores = unsafe { array(graphs, count, "graphs") }?.iter().enumerate().map(score);
+        let scores = unsafe { array(&graphs, count, "graphs") }?.iter().enumerate().map(score);
         Ok(Report::of_scores(&scores.collect::<Fallible<Vec<_>>>()?, &options, &runtime)
             .state("columns", columns)
             .into())
@@ -109,8 +96,8 @@ pub unsafe extern "C" fn ptb_score(
 pub unsafe extern "C" fn ptb_discretise(
     expression: Option<&ptb_matrix>,
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
         let (options, runtime) = Settings::only(options)?;
@@ -122,12 +109,13 @@ pub unsafe extern "C" fn ptb_discretise(
 
 /// Runs the graph algorithms on any graph, cycles included: its transitive closure into "relations", its transitive
 /// reduction into "reduction", its strongly connected components and their levels into "groups", and the reduced graph
-/// of those into "hierarchy", "hierarchy.dot" and "hierarchy.svg".
+/// of those into "hierarchy", "hierarchy.dot" and "hierarchy.svg". ptb_result_indices gives any column of nodes or groups
+/// as indices.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ptb_hierarchy(
     graph: Option<&ptb_edges>,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
         // SAFETY: the header's contract.
@@ -143,8 +131,8 @@ pub unsafe extern "C" fn ptb_hierarchy(
 #[unsafe(no_mangle)]
 pub extern "C" fn ptb_simulate_hierarchy(
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
         let (design, runtime) = Settings::only(options)?;

@@ -1,6 +1,7 @@
 //! Gathering the inputs of a screen.
 
 use std::ffi::c_char;
+use std::mem::MaybeUninit;
 
 use perturbine::io::{self, ColumnAccount, Reader, Source};
 use perturbine::netprior::{self, Inputs};
@@ -9,7 +10,7 @@ use perturbine::{Report, Runtime};
 use crate::edges::{Edges, ptb_edges};
 use crate::error::{Fallible, create, guard, ptb_error, ptb_status};
 use crate::matrix::{Matrix, ptb_matrix};
-use crate::options::ptb_options;
+use crate::options::{Settings, ptb_options};
 use crate::pointers::{array, names, required, text, texts, variant};
 use crate::result::ptb_result;
 use crate::table::{ptb_table, reading, source};
@@ -50,7 +51,10 @@ pub enum ptb_input {
 
 /// Makes inputs that hold nothing yet.
 #[unsafe(no_mangle)]
-pub extern "C" fn ptb_inputs_new(out: Option<&mut *mut ptb_inputs>, error: Option<&mut *mut ptb_error>) -> ptb_status {
+pub extern "C" fn ptb_inputs_new(
+    out: Option<&mut MaybeUninit<*mut ptb_inputs>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
+) -> ptb_status {
     create(out, error, || Ok(ptb_inputs::default()))
 }
 
@@ -65,7 +69,7 @@ pub extern "C" fn ptb_inputs_free(inputs: Option<Box<ptb_inputs>>) {
 pub unsafe extern "C" fn ptb_inputs_add_network(
     inputs: Option<&mut ptb_inputs>,
     network: Option<&ptb_edges>,
-    error: Option<&mut *mut ptb_error>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     guard(error, || {
         let networks = &mut required(inputs, "inputs")?.0.networks;
@@ -82,14 +86,14 @@ pub unsafe extern "C" fn ptb_inputs_set_labels(
     genes: *const *const c_char,
     labels: *const i32,
     count: usize,
-    error: Option<&mut *mut ptb_error>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     guard(error, || {
         use ptb_label::*;
         let inputs = required(inputs, "inputs")?;
         let given = if labels.is_null() { 0 } else { count };
         // SAFETY: the header's contract.
-        let (genes, labels) = unsafe { (names(genes, count, "genes")?, array(labels, given, "labels")?) };
+        let (genes, labels) = unsafe { (names(&genes, count, "genes")?, array(&labels, given, "labels")?) };
         let mut known = netprior::Labels::default();
         for (index, gene) in genes.iter().enumerate() {
             let label = labels.get(index).copied().unwrap_or(PtbPositive as i32);
@@ -108,7 +112,7 @@ pub unsafe extern "C" fn ptb_inputs_set_labels(
 pub unsafe extern "C" fn ptb_inputs_set_phenotypes(
     inputs: Option<&mut ptb_inputs>,
     phenotypes: Option<&ptb_matrix>,
-    error: Option<&mut *mut ptb_error>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     guard(error, || {
         // SAFETY: the header's contract.
@@ -123,11 +127,11 @@ pub unsafe extern "C" fn ptb_inputs_set_exclude(
     inputs: Option<&mut ptb_inputs>,
     genes: *const *const c_char,
     count: usize,
-    error: Option<&mut *mut ptb_error>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     guard(error, || {
         // SAFETY: the header's contract.
-        let genes = unsafe { texts(genes, count, "genes") }?.into_iter().map(String::from).collect();
+        let genes = unsafe { texts(&genes, count, "genes") }?.into_iter().map(String::from).collect();
         required(inputs, "inputs").map(|inputs| inputs.0.exclude = genes)
     })
 }
@@ -141,10 +145,10 @@ pub unsafe extern "C" fn ptb_inputs_read(
     input: i32,
     path: *const c_char,
     options: Option<&ptb_options>,
-    error: Option<&mut *mut ptb_error>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     // SAFETY: the header's contract.
-    guard(error, || read(inputs, input, options, |reader| Ok(reader.file(unsafe { text(path, "path") }?))))
+    guard(error, || read(inputs, input, options, |reader| Ok(reader.file(unsafe { text(&path, "path") }?))))
 }
 
 /// Does the same with named columns.
@@ -154,7 +158,7 @@ pub unsafe extern "C" fn ptb_inputs_add_table(
     input: i32,
     table: Option<&ptb_table>,
     options: Option<&ptb_options>,
-    error: Option<&mut *mut ptb_error>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     // SAFETY: the header's contract.
     guard(error, || read(inputs, input, options, |reader| unsafe { source(table, reader) }))
@@ -167,7 +171,8 @@ fn read<'a>(
     source: impl FnOnce(&Reader) -> Fallible<Source<'a>>,
 ) -> Fallible {
     use ptb_input::*;
-    let (ptb_inputs(inputs, columns), (options, reader, runtime)) = (required(inputs, "inputs")?, reading(options)?);
+    let (ptb_inputs(inputs, columns), (options, reader, runtime)) =
+        (required(inputs, "inputs")?, reading(Settings::of_ranking(options))?);
     let source = source(&reader)?;
     match variant(
         input,
@@ -190,8 +195,8 @@ fn read<'a>(
 #[unsafe(no_mangle)]
 pub extern "C" fn ptb_inputs_tables(
     inputs: Option<&ptb_inputs>,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
         let ptb_inputs(inputs, columns) = required(inputs, "inputs")?;

@@ -1,5 +1,7 @@
 //! The Laplacian and its solver.
 
+use std::mem::MaybeUninit;
+
 use perturbine::faer::{Mat, MatMut, MatRef};
 use perturbine::linalg::Laplacian;
 
@@ -26,8 +28,8 @@ pub struct ptb_convergence {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ptb_laplacian_new(
     network: Option<&ptb_edges>,
-    out: Option<&mut *mut ptb_laplacian>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_laplacian>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
         // SAFETY: the header's contract.
@@ -50,12 +52,12 @@ pub unsafe extern "C" fn ptb_laplacian_multiply(
     rows: usize,
     columns: usize,
     options: Option<&ptb_options>,
-    error: Option<&mut *mut ptb_error>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     guard(error, || {
         let (laplacian, runtime) = (&required(laplacian, "laplacian")?.0, Settings::new(options).runtime()?);
         // SAFETY: the header's contract.
-        unsafe { store(&laplacian.multiply(load(x, rows, columns, "x")?, &runtime)?, product, "product") }
+        unsafe { store(&laplacian.multiply(load(&x, rows, columns, "x")?, &runtime)?, product, "product") }
     })
 }
 
@@ -72,26 +74,26 @@ pub unsafe extern "C" fn ptb_laplacian_solve(
     rows: usize,
     columns: usize,
     options: Option<&ptb_options>,
-    convergence: Option<&mut ptb_convergence>,
-    error: Option<&mut *mut ptb_error>,
+    convergence: Option<&mut MaybeUninit<ptb_convergence>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     guard(error, || {
         let (laplacian, (stopping, runtime)) = (&required(laplacian, "laplacian")?.0, Settings::only(options)?);
         // SAFETY: the header's contract.
-        let (b, mut solution) = unsafe { (load(b, rows, columns, "b")?, load(x, rows, columns, "x")?.to_owned()) };
+        let (b, mut solution) =
+            unsafe { (load(&b, rows, columns, "b")?, load(&x.cast_const(), rows, columns, "x")?.to_owned()) };
         let outcome = laplacian.solve(shift, b, solution.as_mut(), &stopping, &runtime)?;
         // SAFETY: the header's contract. `b` is not used again, so it may be the same array.
         unsafe { store(&solution, x, "x") }?;
         let (iterations, residual) = (outcome.iterations, outcome.residual);
         if let Some(convergence) = convergence {
-            *convergence = ptb_convergence { iterations, residual };
+            convergence.write(ptb_convergence { iterations, residual });
         }
-        let failure = format!("no convergence: the relative residual is {residual:.2e} after {iterations} iterations");
-        if outcome.converged { Ok(()) } else { Err(ptb_error::new(ptb_status::PtbNotConverged, failure)) }
+        if outcome.converged { Ok(()) } else { Err(ptb_error::new(ptb_status::PtbNotConverged, outcome)) }
     })
 }
 
-unsafe fn load<'a>(values: *const f64, rows: usize, columns: usize, what: &str) -> Fallible<MatRef<'a, f64>> {
+unsafe fn load<'a>(values: &'a *const f64, rows: usize, columns: usize, what: &str) -> Fallible<MatRef<'a, f64>> {
     if rows == 0 || columns == 0 {
         return Err(ptb_error::argument(format!("{what} needs at least one row and one column")));
     }

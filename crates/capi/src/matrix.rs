@@ -37,7 +37,8 @@ pub(crate) struct Matrix<'a> {
 
 impl<'a> Matrix<'a> {
     pub(crate) unsafe fn new(matrix: Option<&'a ptb_matrix>) -> Fallible<Self> {
-        let &ptb_matrix { rows, columns, values, row_names, column_names } = required(matrix, "the matrix")?;
+        let &ptb_matrix { rows, columns, ref values, ref row_names, ref column_names } =
+            required(matrix, "the matrix")?;
         // SAFETY: the header's contract.
         unsafe {
             Ok(Self {

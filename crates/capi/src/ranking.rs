@@ -1,5 +1,7 @@
 //! Ranking hits, and building networks for it.
 
+use std::mem::MaybeUninit;
+
 use perturbine::netprior::{self, NetworkOptions, Screen};
 use perturbine::{Report, Runtime};
 
@@ -20,11 +22,11 @@ use crate::result::ptb_result;
 pub extern "C" fn ptb_prioritise(
     inputs: Option<&ptb_inputs>,
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
-        let (inputs, mut settings) = (required(inputs, "inputs")?, Settings::new(options));
+        let (inputs, mut settings) = (required(inputs, "inputs")?, Settings::of_ranking(options));
         let model = settings.take()?;
         let (screen, runtime) = join(inputs, settings)?;
         Ok(Report::of_ranking(&perturbine::prioritise(&screen, &model, &runtime)?, &runtime)
@@ -40,11 +42,11 @@ pub extern "C" fn ptb_prioritise(
 pub extern "C" fn ptb_evaluate(
     inputs: Option<&ptb_inputs>,
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
-        let (inputs, mut settings) = (required(inputs, "inputs")?, Settings::new(options));
+        let (inputs, mut settings) = (required(inputs, "inputs")?, Settings::of_ranking(options));
         let (options, model) = (settings.take()?, settings.take()?);
         let (screen, runtime) = join(inputs, settings)?;
         Ok(Report::of_evaluation(&perturbine::evaluate(&screen, &model, &options, &runtime)?, &runtime)
@@ -60,8 +62,8 @@ pub extern "C" fn ptb_evaluate(
 pub unsafe extern "C" fn ptb_correlate(
     profiles: Option<&ptb_matrix>,
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
         let (options, runtime) = Settings::only(options)?;
@@ -77,8 +79,8 @@ pub unsafe extern "C" fn ptb_correlate(
 pub unsafe extern "C" fn ptb_thin(
     network: Option<&ptb_edges>,
     neighbours: usize,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
         // SAFETY: the header's contract.
@@ -95,8 +97,8 @@ pub unsafe extern "C" fn ptb_thin(
 #[unsafe(no_mangle)]
 pub extern "C" fn ptb_simulate_screen(
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     create(out, error, || {
         let (design, runtime) = Settings::only(options)?;

@@ -1,11 +1,12 @@
 //! Any result, as a tree of named arrays.
 
 use std::ffi::{CStr, c_char};
+use std::mem::MaybeUninit;
 use std::ptr;
 
 use itertools::Itertools;
 use perturbine::Report;
-use perturbine::report::{Column, Table};
+use perturbine::report::{Column, Table, Texts};
 use serde_json::Value;
 
 use crate::error::{Fallible, guard, ptb_error, ptb_status};
@@ -52,7 +53,7 @@ pub struct ptb_value {
 #[derive(Debug)]
 pub struct ptb_result {
     root: ptb_value,
-    _storage: Storage,
+    storage: Storage,
 }
 
 /// Frees a result, and all that points into it.
@@ -66,14 +67,35 @@ pub extern "C" fn ptb_result_free(result: Option<Box<ptb_result>>) {
 pub unsafe extern "C" fn ptb_result_get(
     result: Option<&ptb_result>,
     path: *const c_char,
-    out: Option<&mut *const ptb_value>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*const ptb_value>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
     guard(error, || {
-        let out = required(out, "out")?;
-        *out = ptr::null();
+        let out = required(out, "out")?.write(ptr::null());
         // SAFETY: the header's contract.
-        *out = find(&required(result, "result")?.root, unsafe { text(path, "path") }?)?;
+        *out = find(&required(result, "result")?.root, unsafe { text(&path, "path") }?)?;
+        Ok(())
+    })
+}
+
+/// Gives a table's column of text, such as "relations/upstream", as one index for each row.
+///
+/// A column of genes has their places in the input, and a column of groups their numbers from 0, in the order of
+/// "groups". For a ranking, genes are in order of name, which is the caller's order where they were given by index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ptb_result_indices(
+    result: Option<&ptb_result>,
+    path: *const c_char,
+    out: Option<&mut MaybeUninit<*const u32>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
+) -> ptb_status {
+    guard(error, || {
+        let (out, result) = (required(out, "out")?.write(ptr::null()), required(result, "result")?);
+        // SAFETY: the header's contract.
+        let path = unsafe { text(&path, "path") }?;
+        let column = find(&result.root, path)?.text;
+        let found = result.storage.indices.iter().find(|(text, _)| *text == column);
+        *out = found.ok_or_else(|| ptb_error::argument(format!("{path} is not a column of text")))?.1.places().as_ptr();
         Ok(())
     })
 }
@@ -84,7 +106,7 @@ fn find<'a>(value: &'a ptb_value, path: &str) -> Fallible<&'a ptb_value> {
     }
     // SAFETY: only `Storage` makes values, and the result that holds `value` keeps their arrays and names alive.
     let items = unsafe {
-        let items = array(value.items, if value.items.is_null() { 0 } else { value.length }, "items")?;
+        let items = array(&value.items, if value.items.is_null() { 0 } else { value.length }, "items")?;
         items.iter().map(|item| (CStr::from_ptr(item.name).to_string_lossy(), item)).collect_vec()
     };
     let (first, rest) = path.split_once('/').unwrap_or((path, ""));
@@ -106,7 +128,7 @@ impl From<Report> for ptb_result {
         parts.extend(
             report.documents.iter().chain(&page).chain([&json]).map(|(name, text)| storage.text(name, &[text])),
         );
-        Self { root: storage.items("", ptb_kind::PtbList, parts), _storage: storage }
+        Self { root: storage.items("", ptb_kind::PtbList, parts), storage }
     }
 }
 
@@ -117,6 +139,8 @@ struct Storage {
     bytes: Vec<Vec<u8>>,
     texts: Vec<Vec<*const c_char>>,
     items: Vec<Vec<ptb_value>>,
+    /// Each column of text, by its array.
+    indices: Vec<(*const *const c_char, Texts)>,
 }
 
 impl Storage {
@@ -124,7 +148,9 @@ impl Storage {
         let columns = table.columns.into_iter().map(|(name, column)| match column {
             Column::Text(values) => {
                 let names = self.terminated(values.names());
-                self.pointers(&name, values.places().iter().map(|&place| names[place as usize]).collect())
+                let column = self.pointers(&name, values.places().iter().map(|&place| names[place as usize]).collect());
+                self.indices.push((column.text, values));
+                column
             }
             Column::Numbers(values) => self.numbers(&name, ptb_kind::PtbNumbers, values),
             Column::Integers(_) => {

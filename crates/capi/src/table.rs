@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ffi::c_char;
+use std::mem::MaybeUninit;
 
 use perturbine::io::{self, Cells, Frame, Reader, Source};
 use perturbine::{Report, Runtime};
@@ -66,53 +67,68 @@ pub unsafe extern "C" fn ptb_tidy(
     table: Option<&ptb_table>,
     content: i32,
     options: Option<&ptb_options>,
-    out: Option<&mut *mut ptb_result>,
-    error: Option<&mut *mut ptb_error>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
 ) -> ptb_status {
-    create(out, error, || {
-        use ptb_content::*;
-        let (options, runtime) = Settings::only(options)?;
-        let (reader, all) = (Reader::new(options), [PtbEdges, PtbRelations, PtbPrior, PtbProfiles, PtbMeasurements]);
-        // SAFETY: the header's contract.
-        let (source, runtime) = (unsafe { source(table, &reader) }?, &runtime);
-        let report = match variant(content, &all, |it| it as i32, "ptb_content")? {
-            PtbEdges => Report::of_networks(
-                &io::read_networks(source, &Default::default(), runtime)?,
-                &Default::default(),
-                runtime,
-            ),
-            PtbRelations => Report::of_relations(&io::read_relations(source, runtime)?, runtime),
-            PtbPrior => Report::of_prior(&io::read_prior(source, runtime)?, runtime),
-            PtbProfiles => Report::of_profiles(&io::read_profiles(source, runtime)?, runtime),
-            PtbMeasurements => Report::of_measurements(&io::read_measurements(source, runtime)?, runtime),
-        };
-        Ok(report.state("columns", reader.account()).into())
-    })
+    // SAFETY: the header's contract.
+    create(out, error, || tidy(content, options, |reader| unsafe { source(table, reader) }))
+}
+
+/// Does the same with a file.
+///
+/// Options: those of ptb_table and, for a network, those of ptb_inputs_read.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ptb_tidy_file(
+    path: *const c_char,
+    content: i32,
+    options: Option<&ptb_options>,
+    out: Option<&mut MaybeUninit<*mut ptb_result>>,
+    error: Option<&mut MaybeUninit<*mut ptb_error>>,
+) -> ptb_status {
+    // SAFETY: the header's contract.
+    create(out, error, || tidy(content, options, |reader| Ok(reader.file(unsafe { text(&path, "path") }?))))
+}
+
+fn tidy<'a>(
+    content: i32,
+    options: Option<&ptb_options>,
+    source: impl FnOnce(&Reader) -> Fallible<Source<'a>>,
+) -> Fallible<ptb_result> {
+    use ptb_content::*;
+    let (options, reader, ref runtime) = reading(Settings::new(options))?;
+    let (source, all) = (source(&reader)?, [PtbEdges, PtbRelations, PtbPrior, PtbProfiles, PtbMeasurements]);
+    let report = match variant(content, &all, |it| it as i32, "ptb_content")? {
+        PtbEdges => Report::of_networks(&io::read_networks(source, &options, runtime)?, &Default::default(), runtime),
+        PtbRelations => Report::of_relations(&io::read_relations(source, runtime)?, runtime),
+        PtbPrior => Report::of_prior(&io::read_prior(source, runtime)?, runtime),
+        PtbProfiles => Report::of_profiles(&io::read_profiles(source, runtime)?, runtime),
+        PtbMeasurements => Report::of_measurements(&io::read_measurements(source, runtime)?, runtime),
+    };
+    Ok(report.state("columns", reader.account()).into())
 }
 
 /// A call's options of its own, its reader and its runtime.
 pub(crate) fn reading<T: Default + Serialize + DeserializeOwned>(
-    options: Option<&ptb_options>,
+    mut settings: Settings<'_>,
 ) -> Fallible<(T, Reader, Runtime<'_>)> {
-    let mut settings = Settings::new(options);
     Ok((settings.take()?, Reader::new(settings.take()?), settings.runtime()?))
 }
 
 /// `table` must keep the header's contract.
 pub(crate) unsafe fn source<'a>(table: Option<&'a ptb_table>, reader: &Reader) -> Fallible<Source<'a>> {
-    let &ptb_table { name, rows, column_count, columns } = required(table, "the table")?;
+    let &ptb_table { ref name, rows, column_count, ref columns } = required(table, "the table")?;
     // SAFETY: the caller vouches for every pointer.
     unsafe {
         let cell =
-            |&cell: &*const c_char| Ok(Cow::from(if cell.is_null() { "" } else { text(cell, "a table's text")? }));
-        let column = |column: &ptb_column| {
+            |cell: &'a *const c_char| Ok(Cow::from(if cell.is_null() { "" } else { text(cell, "a table's text")? }));
+        let column = |column: &'a ptb_column| {
             let cells = match column.text.is_null() {
-                true => Cells::Numbers(array(column.numbers, rows, "a column's numbers")?.into()),
-                false => {
-                    Cells::Text(array(column.text, rows, "a column's text")?.iter().map(cell).collect::<Fallible<_>>()?)
-                }
+                true => Cells::Numbers(array(&column.numbers, rows, "a column's numbers")?.into()),
+                false => Cells::Text(
+                    array(&column.text, rows, "a column's text")?.iter().map(cell).collect::<Fallible<_>>()?,
+                ),
             };
-            Ok((text(column.name, "a column's name")?, cells))
+            Ok((text(&column.name, "a column's name")?, cells))
         };
         let columns: Vec<_> = array(columns, column_count, "columns")?.iter().map(column).collect::<Fallible<_>>()?;
         Ok(reader.frame(Frame::new(text(name, "the table's name")?, columns)?))

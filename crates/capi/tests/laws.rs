@@ -2,7 +2,8 @@
 
 #![allow(unsafe_code, reason = "this calls the C interface")]
 
-use std::ptr::{null, null_mut};
+use std::mem::MaybeUninit;
+use std::ptr::null;
 
 use perturbine_capi::*;
 use proptest::collection::vec;
@@ -20,16 +21,19 @@ fn index() -> impl Strategy<Value = i32> {
 }
 
 /// Runs an entry that hands out a result. It must not panic, nor succeed with an infinite or missing score.
-fn attempt(entry: impl FnOnce(Option<&mut *mut ptb_result>) -> ptb_status) {
-    let mut result = null_mut();
+fn attempt(entry: impl FnOnce(Option<&mut MaybeUninit<*mut ptb_result>>) -> ptb_status) {
+    let mut result = MaybeUninit::uninit();
     let status = entry(Some(&mut result));
+    // SAFETY: an entry always writes its `out`.
+    let result = unsafe { result.assume_init() };
     assert!(status != ptb_status::PtbInternal && (status == ptb_status::PtbOk) != result.is_null());
     for path in [c"ranking/score", c"performance/auroc", c"summary/log_likelihood", c"attachments/probability"] {
-        let mut value = null();
+        let mut value = MaybeUninit::uninit();
         // SAFETY: the result is live or null, and so is the value.
         unsafe {
             ptb_result_get(result.as_ref(), path.as_ptr(), Some(&mut value), None);
-            let numbers = value.as_ref().map_or(&[][..], |it| std::slice::from_raw_parts(it.numbers, it.length));
+            let numbers =
+                value.assume_init().as_ref().map_or(&[][..], |it| std::slice::from_raw_parts(it.numbers, it.length));
             assert!(numbers.iter().all(|x| x.is_finite()), "{path:?}: {numbers:?}");
         }
     }
@@ -86,12 +90,13 @@ proptest! {
         rates in select(vec![None, None, Some((0.1, 0.2)), Some((1e-320, 1e-320)), Some((0.5, 0.5))]),
     ) {
         let matrix = ptb_matrix { rows, columns, values: values.as_ptr(), row_names: null(), column_names: null() };
-        let (mut reading, mut effects) = (ptb_options::default(), null_mut());
+        let (mut reading, mut effects) = (ptb_options::default(), MaybeUninit::uninit());
         let rates = rates.map(|(alpha, beta)| vec![(c"alpha", alpha), (c"beta", beta)]).unwrap_or_default();
         // SAFETY: the array is long enough, and the effects come from a box.
         unsafe {
             ptb_options_set_text(Some(&mut reading), c"data".as_ptr(), data.as_ptr(), None);
             let status = ptb_effects_from_matrix(Some(&matrix), Some(&reading), Some(&mut effects), None);
+            let effects = effects.assume_init();
             prop_assert_ne!(status, ptb_status::PtbInternal);
             attempt(|out| ptb_discretise(Some(&matrix), None, out, None));
             attempt(|out| ptb_nem(effects.as_ref(), Some(&options(method, &rates)), out, None));

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use faer::MatRef;
 use itertools::Itertools;
 use num_traits::AsPrimitive;
 use perturbine_runtime::{Job, vectorised};
@@ -14,6 +15,8 @@ use crate::Error;
 pub type Visit<'a> = &'a mut (dyn FnMut(&Entries) + Send);
 
 /// Counts with a row for each feature, such as a gene or a guide, and a column for each cell or sample.
+///
+/// Any sprs matrix is one, and so is a view of a faer matrix.
 pub trait Counts: Send + Sync {
     /// The numbers of features and of cells.
     fn shape(&self) -> (usize, usize);
@@ -22,6 +25,7 @@ pub trait Counts: Send + Sync {
     ///
     /// # Errors
     /// If the counts cannot be read.
+    #[doc(hidden)]
     fn stream(&self, job: Job, visit: Visit) -> Result<(), Error>;
 }
 
@@ -148,5 +152,25 @@ where
             Ok(entries)
         };
         pipeline(job, Counts::shape(self), (0..self.outer_dims()).step_by(step), decode, visit)
+    }
+}
+
+/// Features by cells.
+impl<N: AsPrimitive<f32> + Sync> Counts for MatRef<'_, N> {
+    fn shape(&self) -> (usize, usize) {
+        (self.nrows(), self.ncols())
+    }
+
+    fn stream(&self, job: Job, visit: Visit) -> Result<(), Error> {
+        let step = (Entries::SIZE / self.nrows().max(1)).max(1);
+        let decode = |first: usize| {
+            let mut entries = Entries { by_cell: true, ..Entries::default() };
+            for cell in first..self.ncols().min(first + step) {
+                let counts = self.col(cell).iter().map(|value| value.as_()).zip(0..).filter(|it| it.0 != 0.0);
+                counts.for_each(|(value, feature)| entries.push(cell as u32, feature, value));
+            }
+            Ok(entries)
+        };
+        pipeline(job, Counts::shape(self), (0..self.ncols()).step_by(step), decode, visit)
     }
 }

@@ -1,5 +1,6 @@
 //! Counts, with what is known of their rows and columns.
 
+use derive_setters::Setters;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
@@ -101,11 +102,13 @@ impl<'a> Experiment<'a> {
 }
 
 /// How counts are contrasted.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Setters)]
+#[setters(prefix = "with_", strip_option)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Options {
     /// The perturbation of the controls, or several with commas between.
+    #[setters(into)]
     pub control: String,
     /// Whether the columns are bulk samples. By default they are if there are fewer than ten controls, or if the mean
     /// count is ten or more in at most a thousand columns.

@@ -1,6 +1,6 @@
 //! The entry points.
 
-use perturbine_runtime::{Job, Runtime};
+use perturbine_runtime::{Job, Launch, Runtime};
 
 use crate::bulk::Samples;
 use crate::cells::{Baseline, Survey};

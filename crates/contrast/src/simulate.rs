@@ -1,7 +1,7 @@
 //! Cells with known changes.
 
 use itertools::Itertools;
-use perturbine_runtime::{BadOption, BadSize, Runtime};
+use perturbine_runtime::{BadOption, BadSize, Launch, Runtime};
 use rand::RngExt;
 use rand_distr::{Gamma, Poisson, StandardNormal};
 use rayon::prelude::*;

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use perturbine_contrast::{Contrast, Error, Experiment, Factor, Gene, Options, Verdict, assign_guides, contrast};
-use perturbine_runtime::{Random, Runtime};
+use perturbine_runtime::{Launch, Random, Runtime};
 use rand::{RngExt, SeedableRng};
 use rand_distr::{Gamma, Poisson, StandardNormal};
 use sprs::{CsMat, TriMat};

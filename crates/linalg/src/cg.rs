@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use faer::{MatMut, MatRef};
-use perturbine_runtime::{BadOption, Job, Runtime};
+use perturbine_runtime::{BadOption, Job, Launch, Runtime};
 use serde::{Deserialize, Serialize};
 
 use crate::laplacian::{LANES, from_lanes, to_lanes};
@@ -46,6 +46,13 @@ pub struct Convergence {
     pub residual: f64,
 }
 
+impl std::fmt::Display for Convergence {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let verdict = if self.converged { "convergence" } else { "no convergence" };
+        write!(f, "{verdict}: the relative residual is {:.2e} after {} iterations", self.residual, self.iterations)
+    }
+}
+
 impl Laplacian {
     /// Solves (L + shift · I) x = b for each column of `b`, starting from the `x` given.
     ///
@@ -62,30 +69,30 @@ impl Laplacian {
         stopping: &Stopping,
         runtime: &Runtime,
     ) -> Result<Convergence, Error> {
-        runtime.run(|job| self.solve_in(job, shift, b, x, stopping))
+        runtime.run(|job| solve_in(job, self, shift, b, x, stopping))
     }
+}
 
-    /// [`Self::solve`] for a caller that is already inside a job.
-    pub fn solve_in(
-        &self,
-        job: Job,
-        shift: f64,
-        b: MatRef<f64>,
-        x: MatMut<f64>,
-        stopping: &Stopping,
-    ) -> Result<Convergence, Error> {
-        BadOption::unless(shift.is_finite() && shift >= 0.0, "shift", shift, "finite and not negative")?;
-        BadOption::unless(stopping.tolerance > 0.0, "tolerance", stopping.tolerance, "positive")?;
-        Error::unless_shape("b", b.shape(), (self.nodes(), b.ncols()))?;
-        Error::unless_shape("x", x.shape(), b.shape())?;
-        if !(b.is_all_finite() && x.as_ref().is_all_finite()) {
-            return Err(Error::NotFinite("a linear system's right-hand side and starting point"));
-        }
-        // An isolated node of an unshifted system has a zero row.
-        let inverse = |degree: &f64| if degree + shift > 0.0 { (degree + shift).recip() } else { 1.0 };
-        let system = System { laplacian: self, shift, jacobi: self.degrees.iter().map(inverse).collect(), stopping };
-        if b.ncols() == 1 { system.solve_columns::<1>(job, b, x) } else { system.solve_columns::<LANES>(job, b, x) }
+/// [`Laplacian::solve`] for a caller that is already inside a job.
+pub fn solve_in(
+    job: Job,
+    laplacian: &Laplacian,
+    shift: f64,
+    b: MatRef<f64>,
+    x: MatMut<f64>,
+    stopping: &Stopping,
+) -> Result<Convergence, Error> {
+    BadOption::unless(shift.is_finite() && shift >= 0.0, "shift", shift, "finite and not negative")?;
+    BadOption::unless(stopping.tolerance > 0.0, "tolerance", stopping.tolerance, "positive")?;
+    Error::unless_shape("b", b.shape(), (laplacian.nodes(), b.ncols()))?;
+    Error::unless_shape("x", x.shape(), b.shape())?;
+    if !(b.is_all_finite() && x.as_ref().is_all_finite()) {
+        return Err(Error::NotFinite("a linear system's right-hand side and starting point"));
     }
+    // An isolated node of an unshifted system has a zero row.
+    let inverse = |degree: &f64| if degree + shift > 0.0 { (degree + shift).recip() } else { 1.0 };
+    let system = System { laplacian, shift, jacobi: laplacian.degrees.iter().map(inverse).collect(), stopping };
+    if b.ncols() == 1 { system.solve_columns::<1>(job, b, x) } else { system.solve_columns::<LANES>(job, b, x) }
 }
 
 struct System<'a> {

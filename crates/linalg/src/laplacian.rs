@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use faer::{Mat, MatRef};
-use perturbine_runtime::Runtime;
+use perturbine_runtime::{Launch, Runtime};
 
 use crate::{Adjacency, Error, Sparse, SparseRows};
 

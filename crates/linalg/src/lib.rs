@@ -9,7 +9,7 @@ mod product;
 mod sum;
 
 pub use adjacency::{Adjacency, Edge};
-pub use cg::{Convergence, Stopping};
+pub use cg::{Convergence, Stopping, solve_in};
 pub use laplacian::Laplacian;
 pub use product::SparseRows;
 pub use sum::{LaplacianSum, Union};

@@ -35,8 +35,7 @@ struct Term {
 }
 
 impl Union {
-    /// Merges `graphs` on `nodes`, which must increase. Node i of the result is `nodes[i]`. Like the other
-    /// methods of this type, it uses the threads of the current job.
+    /// Merges `graphs` on `nodes`, which must increase. Node i of the result is `nodes[i]`.
     ///
     /// # Panics
     /// If the graphs differ in size, or `nodes` does not increase or is out of range.
@@ -47,7 +46,7 @@ impl Union {
             nodes.iter().zip(0u32..).for_each(|(&node, index)| place[node] = Some(index));
         }
         let merge = |rows: &[usize]| Part::new(graphs, rows, &place, nodes.len());
-        let merged: Vec<_> = nodes.par_chunks(nodes.len().div_ceil(MAX_PARTS).max(MIN_ROWS)).map(merge).collect();
+        let merged = map_all(nodes.chunks(nodes.len().div_ceil(MAX_PARTS).max(MIN_ROWS)).collect(), merge);
 
         let entries = merged.iter().map(|(part, ..)| part.entries).sum();
         let (mut starts, mut columns, mut parts) = (vec![0], Vec::with_capacity(entries), Vec::new());
@@ -70,7 +69,7 @@ impl Union {
         let mut rest = out;
         let shares: Vec<_> =
             self.parts.iter().map(|part| rest.split_off_mut(..part.entries).expect("out is long enough")).collect();
-        self.parts.par_iter().zip(shares).for_each(|(part, out)| {
+        map_all(self.parts.iter().zip(shares).collect(), |(part, out): (&Part, &mut [f64])| {
             assert_eq!(weights.len(), part.terms.len());
             out.fill(0.0);
             for (term, &scale) in part.terms.iter().zip(weights) {
@@ -79,6 +78,14 @@ impl Union {
                 }
             }
         });
+    }
+}
+
+/// Uses the threads of the current job. Outside one it uses none, lest rayon start its global pool.
+fn map_all<T: Send, U: Send>(items: Vec<T>, map: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
+    match rayon::current_thread_index() {
+        Some(_) => items.into_par_iter().map(map).collect(),
+        None => items.into_iter().map(map).collect(),
     }
 }
 
@@ -167,5 +174,7 @@ mod tests {
         assert_eq!(block.to_matrix().data(), [13.0, -12.0, -12.0, 42.0]);
         sum.reweight(&[2.0, 0.0], &mut block);
         assert_eq!(block.to_matrix().data(), [6.0, -4.0, -4.0, 4.0]);
+        // The global pool can be built only once.
+        assert!(rayon::ThreadPoolBuilder::new().build_global().is_ok());
     }
 }

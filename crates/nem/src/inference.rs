@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use perturbine_runtime::{BadSize, Runtime};
+use perturbine_runtime::{BadSize, Launch, Runtime};
 
 use crate::graph::Graph;
 use crate::infer::{self, Paper};
-use crate::{Effects, Error, GraphScore, Inference, Options};
+use crate::{Effects, Error, GraphScore, Inference, Options, Pairs};
 
 /// Infers the hierarchy of the perturbed genes.
 ///
@@ -36,7 +36,7 @@ pub fn nem(effects: &Effects, options: &Options, runtime: &Runtime) -> Result<In
             (options.bootstrap > 0).then(|| infer::bootstrap(job, used, &*model, options.bootstrap)).transpose()?;
         drop(model);
         let mut inference = Inference::new(used, effects.effects().len(), options, findings);
-        inference.support = support;
+        inference.support = support.map(Pairs::of_rows);
         if options.sensitivity {
             inference.sensitivity = Paper::new(used, options, None)?.sensitivity(job, &inference.graph)?;
         }

@@ -25,6 +25,6 @@ pub use inference::{nem, score};
 pub use modules::Module;
 pub use options::{Belief, Method, Options};
 pub use result::{
-    Account, Attachment, Comparison, GraphScore, Inference, Perturbation, Responses, Sensitivity, Verdict,
+    Account, Attachment, Comparison, GraphScore, Inference, Pairs, Perturbation, Responses, Sensitivity, Verdict,
 };
 pub use simulate::{Design, Simulation, simulate};

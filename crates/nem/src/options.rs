@@ -1,5 +1,6 @@
 //! The options of an inference, with their defaults.
 
+use derive_setters::Setters;
 use perturbine_runtime::BadOption;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
@@ -42,7 +43,8 @@ impl Method {
 }
 
 /// How a hierarchy is inferred.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
+#[setters(prefix = "with_", strip_option)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Options {

@@ -1,7 +1,8 @@
 //! Nested effects with a known truth (Markowetz et al. 2007, section 3).
 
+use derive_setters::Setters;
 use itertools::Itertools;
-use perturbine_runtime::{BadOption, BadSize, Job, Random, Runtime};
+use perturbine_runtime::{BadOption, BadSize, Job, Launch, Random, Runtime};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
@@ -11,7 +12,8 @@ use crate::graph::QuasiOrder;
 use crate::{Data, Error, MAX_CELLS, MAX_PERTURBATIONS, Measurements};
 
 /// What to simulate.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
+#[setters(prefix = "with_", strip_option)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Design {

@@ -3,7 +3,7 @@
 use itertools::iproduct;
 use perturbine_nem::graph::Graph;
 use perturbine_nem::*;
-use perturbine_runtime::Runtime;
+use perturbine_runtime::{Launch, Runtime};
 use rand::RngExt;
 
 const METHODS: [Method; 4] = [Method::Search, Method::Exhaustive, Method::Pairwise, Method::Triples];
@@ -189,8 +189,8 @@ fn the_bootstrap_supports_true_relations_and_leaves_the_main_graph() {
     let Simulation { effects, truth, .. } = simulation(9, 300, 4);
     let found = infer(Data::Binary, &effects, |options| options.bootstrap = 30).unwrap();
     assert_eq!(found.graph, infer(Data::Binary, &effects, |_| {}).unwrap().graph);
-    for (pair, support) in found.support.unwrap().into_iter().enumerate().filter(|(pair, _)| pair / 9 != pair % 9) {
-        assert!((support - f64::from(truth.contains(pair / 9, pair % 9))).abs() < 0.3, "{pair}: {support}");
+    for ((a, b), support) in found.support.unwrap().iter() {
+        assert!((support - f64::from(truth.contains(a, b))).abs() < 0.3, "{a}, {b}: {support}");
     }
 }
 

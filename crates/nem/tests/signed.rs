@@ -224,7 +224,9 @@ fn every_method_a_prior_and_score_use_the_one_score() {
     for (method, effort) in [(Method::Exhaustive, 1.0), (Method::Pairwise, 1.0), (Method::Search, 0.05)] {
         (options.method, options.effort, options.bootstrap) = (method, effort, 3);
         let other = nem(&effects, &options, &runtime).unwrap();
-        assert!(other.graph == fit.graph && other.probability(0, 4).unwrap() > 0.9 && other.support.unwrap()[4] == 1.0);
+        assert!(
+            other.graph == fit.graph && other.probability(0, 4).unwrap() > 0.9 && other.support.unwrap()[(0, 4)] == 1.0
+        );
     }
     let belief = |a: &str, b: &str, log_odds| Belief { upstream: a.into(), downstream: b.into(), log_odds };
     options.prior = vec![belief("top", "side", f64::NEG_INFINITY), belief("other", "side", 50.0)];

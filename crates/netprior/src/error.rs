@@ -56,7 +56,16 @@ pub enum Error {
     #[error(transparent)]
     Option(#[from] perturbine_runtime::BadOption),
     #[error(transparent)]
-    Linalg(#[from] perturbine_linalg::Error),
+    Linalg(perturbine_linalg::Error),
     #[error(transparent)]
     Runtime(#[from] perturbine_runtime::Error),
+}
+
+impl From<perturbine_linalg::Error> for Error {
+    fn from(error: perturbine_linalg::Error) -> Self {
+        match error {
+            perturbine_linalg::Error::Runtime(error) => Self::Runtime(error),
+            error => Self::Linalg(error),
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! The options of a ranking, with their defaults.
 
+use derive_setters::Setters;
 use perturbine_runtime::BadOption;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
@@ -31,7 +32,8 @@ pub enum Direction {
 }
 
 /// How genes are ranked. Everything from `sigma` on concerns [`Method::Em`] alone.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
+#[setters(prefix = "with_", strip_option)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Options {

@@ -2,10 +2,11 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use derive_setters::Setters;
 use faer::Mat;
 use itertools::Itertools;
 use perturbine_linalg::{Adjacency, Edge, dense};
-use perturbine_runtime::{BadOption, BadSize, Runtime, vectorised};
+use perturbine_runtime::{BadOption, BadSize, Launch, Runtime, vectorised};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +16,8 @@ use crate::{Error, MAX_EDGES, Network, Phenotypes};
 const TILE: usize = 256;
 
 /// Which pairs of genes become edges.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
+#[setters(prefix = "with_", strip_option)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct NetworkOptions {

@@ -1,7 +1,8 @@
 //! Screens with a known truth (Schmich et al. 2019, section 2.2).
 
+use derive_setters::Setters;
 use itertools::Itertools;
-use perturbine_runtime::{BadOption, BadSize, Random, Runtime};
+use perturbine_runtime::{BadOption, BadSize, Launch, Random, Runtime};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand_distr::StandardNormal;
@@ -13,7 +14,8 @@ use crate::{Error, Inputs, Labels, MAX_EDGES, MAX_GENES, MAX_NETWORKS, Network, 
 const WITHIN_CLASS: f64 = 0.8;
 
 /// What to simulate. Half of the genes are hits.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
+#[setters(prefix = "with_", strip_option)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Design {

@@ -1,10 +1,12 @@
 //! From counts to a hierarchy, and simulated cells to try that on.
 
+use derive_setters::Setters;
 use itertools::Itertools;
-use perturbine_runtime::Job;
+use perturbine_contrast::Fit;
+use perturbine_runtime::{Job, Launch};
 use serde::{Deserialize, Serialize};
 
-use crate::contrast::{self, Contrast, Experiment, Fit};
+use crate::contrast::{self, Contrast, Experiment};
 use crate::nem::{self, Data, Effects, EffectsBuilder, Inference};
 use crate::{BadOption, Error, Runtime};
 
@@ -33,8 +35,8 @@ pub fn nem_of_counts(
         })?;
         crate::nem(&effects_of(&drawn)?, &once, runtime)?.graph.edges().for_each(|(a, b)| counts[a * genes + b] += 1.0);
     }
-    inference.support =
-        (options.bootstrap > 0).then(|| counts.iter().map(|count| count / options.bootstrap as f64).collect());
+    inference.support = (options.bootstrap > 0)
+        .then(|| nem::Pairs::from_fn(genes, |a, b| counts[a * genes + b] / options.bootstrap as f64));
     inference.options.bootstrap = options.bootstrap;
     inference.notes.extend(found.notes.iter().cloned());
     Ok((found, inference))
@@ -55,7 +57,8 @@ pub fn effects_of(contrast: &Contrast) -> Result<Effects, Error> {
 }
 
 /// What cells to simulate.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
+#[setters(prefix = "with_", strip_option)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CellDesign {

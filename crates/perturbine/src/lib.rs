@@ -19,7 +19,7 @@
 //!
 //! let matrix = nem::simulate(&Default::default(), &runtime)?.effects;
 //! let effects = nem::Effects::new(nem::Data::Binary, &matrix)?;
-//! let inference = perturbine::nem(&effects, &Default::default(), &runtime)?;
+//! let inference = perturbine::nem(&effects, &nem::Options::default().with_bootstrap(10), &runtime)?;
 //! println!("{}", inference.hierarchy.to_dot(&inference.genes, None));
 //! # Ok::<(), perturbine::Error>(())
 //! ```
@@ -30,6 +30,7 @@ mod error;
 pub mod io;
 mod picture;
 pub mod report;
+mod settings;
 
 pub use counts::{CellDesign, effects_of, nem_of_counts, simulate_cells};
 pub use error::Error;
@@ -38,9 +39,18 @@ pub use perturbine_nem::{discretise, nem, score};
 pub use perturbine_netprior::{evaluate, prioritise};
 pub use perturbine_runtime::{BadOption, BadSize, Progress, Runtime};
 pub use report::Report;
+pub use settings::Settings;
 pub use {faer, sprs};
 #[doc(inline)]
-pub use {perturbine_contrast as contrast, perturbine_nem as nem, perturbine_netprior as netprior};
+pub use {perturbine_nem as nem, perturbine_netprior as netprior};
+
+/// Counts, and their tests against the controls.
+pub mod contrast {
+    pub use perturbine_contrast::{
+        Account, Calibration, Contrast, Counts, Error, Experiment, Factor, Gene, Guide, MAX_CELLS, MAX_FEATURES,
+        MAX_SUMS, Options, Rate, Response, Verdict, contrast, simulate,
+    };
+}
 
 /// Directed graphs and quasi-orders, their hierarchies, and pictures of those.
 pub mod graph {

@@ -1,6 +1,6 @@
 //! What every long computation in Perturbine takes: threads, a seed, progress and cancellation.
 //!
-//! A caller describes those in a [`Runtime`]. Inside the library, [`Runtime::run`] turns it into a [`Job`],
+//! A caller describes those in a [`Runtime`]. Inside the library, [`Launch::run`] turns it into a [`Job`],
 //! which the algorithms pass around.
 
 mod job;
@@ -10,7 +10,7 @@ mod simd;
 
 pub use job::{Job, Progress, Random};
 pub use refusals::{BadOption, BadSize};
-pub use runtime::Runtime;
+pub use runtime::{Launch, Runtime};
 pub use simd::{prefetch, vectorised};
 
 /// Why a computation did not run to its end.

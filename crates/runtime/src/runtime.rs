@@ -3,6 +3,7 @@
 use std::fmt;
 use std::num::NonZero;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -27,15 +28,16 @@ const MAX_THREADS: usize = 1024;
 /// });
 /// assert_eq!(runtime.seed(), 7);
 /// ```
+#[derive(Clone)]
 pub struct Runtime<'a> {
     seed: u64,
     threads: usize,
-    callback: Box<dyn Fn(Progress) -> ControlFlow<()> + 'a>,
+    callback: Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a>,
 }
 
 impl Default for Runtime<'_> {
     fn default() -> Self {
-        Self { seed: 1, threads: 0, callback: Box::new(|_| ControlFlow::Continue(())) }
+        Self { seed: 1, threads: 0, callback: Arc::new(|_| ControlFlow::Continue(())) }
     }
 }
 
@@ -51,8 +53,8 @@ impl<'a> Runtime<'a> {
     }
 
     /// Calls `callback` at the start and then every 50 ms, always on the calling thread. `Break` cancels.
-    pub fn on_progress(self, callback: impl Fn(Progress) -> ControlFlow<()> + 'a) -> Self {
-        Self { callback: Box::new(callback), ..self }
+    pub fn on_progress(self, callback: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a) -> Self {
+        Self { callback: Arc::new(callback), ..self }
     }
 
     /// The seed of every random choice.
@@ -60,16 +62,7 @@ impl<'a> Runtime<'a> {
         self.seed
     }
 
-    /// Runs `work` in a pool of its own, while the calling thread reports progress.
-    ///
-    /// The pool is joined before this returns. No thread outlives a call, so a process may fork between calls.
-    pub fn run<T: Send, E: Send + From<Error>>(&self, work: impl FnOnce(Job) -> Result<T, E> + Send) -> Result<T, E> {
-        let (mut work, mut outcome) = (Some(work), None);
-        self.supervise(&mut |job| outcome = work.take().map(|work| work(job)))?;
-        outcome.expect("the work has run once")
-    }
-
-    /// The part of [`Self::run`] that is compiled only once.
+    /// The part of [`Launch::run`] that is compiled only once.
     fn supervise(&self, work: &mut (dyn FnMut(Job) + Send)) -> Result<(), Error> {
         let threads = match self.threads {
             0 => std::thread::available_parallelism().map_or(1, NonZero::get),
@@ -116,6 +109,22 @@ impl<'a> Runtime<'a> {
     }
 }
 
+/// How the library's own crates start a computation. It is no part of what users see.
+pub trait Launch {
+    /// Runs `work` in a pool of its own, while the calling thread reports progress.
+    ///
+    /// The pool is joined before this returns. No thread outlives a call, so a process may fork between calls.
+    fn run<T: Send, E: Send + From<Error>>(&self, work: impl FnOnce(Job) -> Result<T, E> + Send) -> Result<T, E>;
+}
+
+impl Launch for Runtime<'_> {
+    fn run<T: Send, E: Send + From<Error>>(&self, work: impl FnOnce(Job) -> Result<T, E> + Send) -> Result<T, E> {
+        let (mut work, mut outcome) = (Some(work), None);
+        self.supervise(&mut |job| outcome = work.take().map(|work| work(job)))?;
+        outcome.expect("the work has run once")
+    }
+}
+
 impl fmt::Debug for Runtime<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Runtime").field("seed", &self.seed).field("threads", &self.threads).finish_non_exhaustive()
@@ -135,6 +144,7 @@ mod tests {
             assert_eq!(std::thread::current().id(), caller);
             if progress.stage == "spinning" { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
+        let runtime = std::thread::scope(|scope| scope.spawn(|| runtime.clone()).join().unwrap());
         let outcome: Result<(), Error> = runtime.run(|job| {
             job.begin("spinning", 0);
             loop {

@@ -334,7 +334,37 @@ static void bad_arguments_are_refused(void) {
   ptb_laplacian_free(NULL), ptb_options_free(NULL), ptb_result_free(NULL);
 }
 
+static void a_graph_comes_back_as_indices(void) {
+  const int32_t upper[] = {2, 0}, lower[] = {0, 1};
+  const uint32_t *from, *to;
+  ptb_result *result;
+  OK(ptb_hierarchy(&(ptb_edges){PTB_INDEX_PAIRS, NULL, 3, NULL, 2, upper, lower, NULL}, &result, &error));
+  OK(ptb_result_indices(result, "relations/upstream", &from, &error));
+  OK(ptb_result_indices(result, "relations/downstream", &to, &error));
+  EXPECT(!memcmp(from, (uint32_t[]){0, 2, 2}, 12) && !memcmp(to, (uint32_t[]){1, 0, 1}, 12));
+  FAILS(ptb_result_indices(result, "groups/level", &to, &error), PTB_BAD_ARGUMENT, "not a column of text");
+  ptb_result_free(result);
+  FAILS(ptb_tidy_file("absent.tsv", PTB_RELATIONS, NULL, &result, &error), PTB_BAD_INPUT, "absent.tsv");
+}
+
+static void one_options_object_serves_reading_and_fitting(void) {
+  const double values[] = {9, 9, 0.5, -0.5, 9, -0.5, 0.5, 0};
+  ptb_effects *effects;
+  ptb_result *fit;
+  ptb_options *options = options_with("bootstrap", 2);
+  OK(ptb_options_set_text(options, "data", "z-scores", &error));
+  OK(ptb_effects_from_matrix(&(ptb_matrix){4, 2, values, NULL, genes}, options, &effects, &error));
+  OK(ptb_nem(effects, options, &fit, &error));
+  IS(get(fit, "summary/input/data")->text[0], "z-scores");
+  FAILS(ptb_options_add_prior(options, "a", "b", NAN, &error), PTB_BAD_ARGUMENT, "NaN");
+  ptb_result_free(fit);
+  ptb_effects_free(effects);
+  ptb_options_free(options);
+}
+
 int main(void) {
+  a_graph_comes_back_as_indices();
+  one_options_object_serves_reading_and_fitting();
   EXPECT(strchr(ptb_version(), '.'));
   every_form_of_a_network_ranks_alike();
   a_simulated_screen_is_evaluated_or_cancelled();

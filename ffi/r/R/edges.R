@@ -15,13 +15,13 @@ as_edges <- function(x, name, directed = FALSE, options = list()) {
     indexed(name, x$groups$gene, ends$upstream, ends$downstream)
   } else if (inherits(x, "igraph")) {
     edges_of_igraph(x, name, directed)
-  } else if (is_table(x)) {
+  } else if (is_table(x) || is_path(x)) {
     table <- tidy(x, name, if (directed) "relations" else "edges", options)
     list(name = name, genes = c(table[[1]], table[[2]]), weights = table$weight, columns = attr(table, "columns"))
   } else if (is.matrix(x) || inherits(x, "Matrix")) {
     edges_of_matrix(x, name)
   } else {
-    refuse(name, " must be a data frame of edges, a matrix or an igraph graph")
+    refuse(name, " must be a path, a data frame of edges, a matrix or an igraph graph")
   }
 }
 

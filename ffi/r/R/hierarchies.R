@@ -3,15 +3,15 @@
 nem <- function(effects, ..., data = NULL, max_p_value = NULL, min_log_fold_change = NULL, significant_only = NULL,
                 counts = NULL, samples = NULL, prior = NULL, seed = NULL, threads = NULL) {
   if (missing(effects) == is.null(counts)) refuse("give either effects or counts")
+  if (is.null(counts) && is.null(data) && is_experiment(effects)) counts <- effects
   reading <- reading_settings(data, max_p_value, min_log_fold_change, significant_only, ...)
-  reading$samples <- sheet_path(samples)
   if (!is.null(prior)) prior <- list(prior = tidy(prior, "prior", "prior", table_settings(...)))
   options <- c(model_settings(..., seed = draw(seed), threads = threads), prior)
   parts <- if (is.null(counts)) {
-    if (!is.null(sheet_table(samples))) refuse("beside effects, samples must be a path")
-    .Call(C_nem, as_effects(effects, reading), NULL, c(controls_prior(effects), options))
+    if (!is.null(samples) && !is_path(samples)) refuse("beside effects, samples must be a path")
+    .Call(C_nem, as_effects(effects, c(reading, settings(samples = samples))), NULL, c(controls_prior(effects), options))
   } else {
-    .Call(C_nem_of_counts, as_counts(counts), sheet_table(samples), c(reading, options))
+    call_with_counts(C_nem_of_counts, counts, samples, c(reading, options))
   }
   with_columns(as_result(parts, "hierarchy"), attr(prior$prior, "columns"))
 }
@@ -19,6 +19,7 @@ nem <- function(effects, ..., data = NULL, max_p_value = NULL, min_log_fold_chan
 score <- function(effects, graphs, ..., data = NULL, max_p_value = NULL, min_log_fold_change = NULL,
                   significant_only = NULL) {
   reading <- reading_settings(data, max_p_value, min_log_fold_change, significant_only, ...)
+  if (is_paths(graphs)) graphs <- as.list(graphs)
   graphs <- map_named(graphs, "graph", as_edges, directed = TRUE, options = table_settings(...))
   .Call(C_score, as_effects(effects, reading), graphs, c(controls_prior(effects), model_settings(...)))$scores
 }

@@ -1,7 +1,6 @@
 # The library's file readers.
 
 read_networks <- function(path, min_score = NULL, protein_info = NULL, taxon = NULL, systematic_names = NULL, ...) {
-  if (!is.null(protein_info)) protein_info <- as_path(protein_info)
   options <- settings(
     min_score = min_score, protein_info = protein_info, taxon = taxon, systematic_names = systematic_names, ...
   )

@@ -8,6 +8,7 @@ settings <- function(...) {
     is_plain <- is.numeric(value) || is.logical(value) || is.character(value)
     if (!is_plain || length(value) != 1 || is.na(value)) refuse(name, " must be one number, text, TRUE or FALSE")
     if (name %in% c("seed", "threads")) as_count(value, name)
+    if (name %in% c("protein_info", "guides", "samples")) options[[name]] <- as_path(value)
   }
   options
 }
@@ -38,7 +39,13 @@ is_path <- function(x) is_paths(x) && length(x) == 1
 
 as_path <- function(path) {
   if (!is.character(path) || length(path) != 1) refuse("a path must be one string")
-  path.expand(path)
+  expand(path)
+}
+
+# path.expand() would mangle a name that the locale cannot hold.
+expand <- function(paths) {
+  is_home <- startsWith(paths, "~") %in% TRUE
+  replace(paths, is_home, path.expand(paths[is_home]))
 }
 
 refuse <- function(...) stop(..., call. = FALSE)

@@ -49,6 +49,8 @@ set_frame <- function(sets) {
 # A vector lists the hits, or has labels for its names.
 label_frame <- function(labels, positive) {
   if (!is.null(dim(labels))) return(labels)
+  # Subsetting leaves names on a factor of genes, which then has no level twice.
+  if (is.factor(labels) && is.null(positive) && !anyDuplicated(labels)) labels <- as.character(labels)
   if (!is.null(names(labels)) && (!is.character(labels) || !is.null(positive))) {
     return(data.frame(gene = names(labels), label = unname(labels)))
   }
@@ -65,6 +67,9 @@ gene_matrix <- function(x, what) {
 }
 
 experiments <- function(x, what) {
+  if (inherits(x, "SummarizedExperiment")) x <- as.matrix(SummarizedExperiment::assay(x))
+  # limma's decideTests() gives -1, 0 or 1.
+  if (inherits(x, "TestResults")) x <- abs(x@.Data)
   if (length(dim(x)) == 2 && !is.data.frame(x)) {
     if (is.null(colnames(x))) refuse(what, " must have the perturbed genes for column names")
     if (is.null(rownames(x))) rownames(x) <- formatC(seq_len(nrow(x)), width = nchar(nrow(x)), flag = "0")
@@ -77,14 +82,15 @@ as_effects <- function(effects, options) {
     effects <- effects$effects
     options <- c(list(replicates = "apart"), options)
   }
-  values <- if (is_paths(effects)) path.expand(effects) else as_table(experiments(effects, "effects"), "effects")
+  values <- if (is_paths(effects)) expand(effects) else as_table(experiments(effects, "effects"), "effects")
   list(values = values, settings = options)
 }
 
 # The table in its plain form, with the account of its columns as an attribute.
 tidy <- function(x, name, content, options) {
   number <- match(content, c("edges", "relations", "prior", "profiles", "measurements")) - 1L
-  parts <- .Call(C_tidy, as_table(x, name), number, options)
+  parts <- .Call(C_tidy, if (is_path(x)) as_path(x) else as_table(x, name), number, options)
+  if (sum(vapply(parts, is.data.frame, TRUE)) > 1) refuse(name, " holds several networks; choose one from read_networks()")
   structure(parts[[1]], columns = parts$summary$columns)
 }
 
@@ -96,7 +102,7 @@ as_matrix <- function(table) {
 
 # A matrix of numbers needs no roles.
 as_profiles <- function(x, what, options) {
-  x <- gene_matrix(x, what)
+  if (!is_path(x)) x <- gene_matrix(x, what)
   if (is.matrix(x) && is.double(x) && length(options) == 0) x else as_matrix(tidy(x, what, "profiles", options))
 }
 

@@ -7,10 +7,11 @@
 }
 \usage{contrast(counts, samples = NULL, ..., threads = NULL)}
 \arguments{
-  \item{counts}{A base or \pkg{Matrix} matrix of genes by cells, with names; a sparse one is never made dense. Or the path
+  \item{counts}{A base or \pkg{Matrix} matrix of genes by cells, with names; a sparse one is never made dense. Or a
+    \code{SummarizedExperiment}, \code{SingleCellExperiment} or \code{Seurat} object. Or the path
     of an h5ad, h5mu or Cell Ranger file, a Cell Ranger folder, or a table.}
   \item{samples}{A data frame, or the path of a table, with a row for each cell. A column or its row names name the cells,
-    and those that it omits are left out. A file's own table of cells will do in its place.}
+    and those that it omits are left out. A file's or an object's own table of cells will do in its place.}
   \item{...}{Options, by name:
     \describe{
       \item{\code{control}}{The label of the controls.}
@@ -18,7 +19,7 @@
       \item{\code{guide_column}}{Each cell's guide. The spread between control guides then sets the null.}
       \item{\code{depth_column}}{Each cell's depth; by default the sum of its counts.}
       \item{\code{guides}}{The path of a table of guides and targets, with which a file's rows of guides label the cells.}
-      \item{\code{layer}, \code{modality}}{Which matrix of a file to take.}
+      \item{\code{layer}, \code{modality}}{Which matrix of a file or an object to take.}
       \item{\code{bulk}}{Whether the columns are bulk samples; by default, if they are few and deep.}
     }}
   \item{threads}{How many threads to use; by default, one for each core.}

@@ -18,7 +18,8 @@ score(effects, graphs, ..., data = NULL, max_p_value = NULL,
     replicates repeat a name. Or a long data frame with the columns \code{perturbation} and \code{gene} beside the log
     fold change and p-value of DESeq2, edgeR or limma. Or the path of a file with either, or the paths of one file for each
     perturbation, or a result of
-    \code{\link{contrast}} or \code{\link{discretise}}. \code{NA} is missing.}
+    \code{\link{contrast}}, \code{\link{discretise}} or \code{limma::decideTests}. A \code{SummarizedExperiment} or
+    \code{Seurat} object is taken for \code{counts}, unless \code{data} says what its first assay holds. \code{NA} is missing.}
   \item{...}{Options, by name. See below, and \link{perturbine-tables}.}
   \item{data}{What a matrix holds, or what a long table is turned into: \code{"z-scores"}, \code{"log-fold-changes"},
     \code{"binary"}, \code{"log-odds"} or \code{"p-values"}. By default a matrix is binary, and a long table signed.}
@@ -27,7 +28,7 @@ score(effects, graphs, ..., data = NULL, max_p_value = NULL,
   \item{significant_only}{Whether a long table lists only its significant rows. By default its values tell.}
   \item{counts, samples}{In place of \code{effects}, raw counts and their labels, with the options of
     \code{\link{contrast}}. A bootstrap then draws cells.}
-  \item{prior}{A data frame with the columns \code{upstream}, \code{downstream} and \code{prior}, which holds log odds,
+  \item{prior}{A data frame or a file with the columns \code{upstream}, \code{downstream} and \code{prior}, which holds log odds,
     \code{"required"} or \code{"forbidden"}.}
   \item{seed}{The seed of every random choice. By default it is drawn from R's generator, so \code{\link{set.seed}}
     makes results repeat. The command line's default is 1.}
@@ -64,7 +65,7 @@ score(effects, graphs, ..., data = NULL, max_p_value = NULL,
   \code{score} returns a data frame with each graph's \code{log_likelihood}, its \code{log_posterior}, and
   the latter's \code{lead} over the first graph's.
 }
-\seealso{\link{perturbine-results}}
+\seealso{\code{\link{write_report}}, \link{perturbine-results}}
 \examples{
 set.seed(1)
 experiments <- simulate_hierarchy(genes = 8, effects = 150, density = 0.25)

@@ -1,5 +1,6 @@
 // The registered entry points. Each takes its data, one more argument that some need, and its options.
 #include <R_ext/Rdynload.h>
+#include <R_ext/Visibility.h>
 
 #include "glue.h"
 
@@ -29,7 +30,8 @@ static const ptb_inputs *inputs(call *it) {
   SEXP networks = field(it->data, "networks"), others = field(it->data, "others");
   set_options(it, field(it->data, "settings"));
   check(it, ptb_inputs_new(&it->inputs, &it->error));
-  for (R_xlen_t index = 0; index < XLENGTH(others); index++) add_input(it, PTB_LABELS + index, VECTOR_ELT(others, index));
+  for (R_xlen_t index = 0; index < XLENGTH(others); index++)
+    add_input(it, PTB_LABELS + index, VECTOR_ELT(others, index));
   for (R_xlen_t index = 0; index < XLENGTH(networks); index++) add_input(it, PTB_NETWORKS, VECTOR_ELT(networks, index));
   set_options(it, it->settings);
   return it->inputs;
@@ -111,6 +113,8 @@ ENTRY(score) {
 }
 
 ENTRY(tidy) {
+  if (Rf_isString(it->data))
+    return finish(it, ptb_tidy_file(to_text(it->data), Rf_asInteger(it->more), it->options, &it->result, &it->error));
   const ptb_table table = to_table(it->data);
   return finish(it, ptb_tidy(&table, Rf_asInteger(it->more), it->options, &it->result, &it->error));
 }
@@ -142,24 +146,16 @@ ENTRY(solve_laplacian) {
 #define REGISTER(name) \
   { "C_" #name, (DL_FUNC)(void (*)(void))C_##name, 3 }
 
-void R_init_perturbine(DllInfo *library) {
+attribute_visible void R_init_perturbine(DllInfo *library) {
   static const R_CallMethodDef entries[] = {
-      REGISTER(prioritise),
-      REGISTER(evaluate),
-      REGISTER(figure),
-      REGISTER(read),
-      REGISTER(correlate),
-      REGISTER(thin),
-      REGISTER(simulate_screen),
-      REGISTER(nem),
-      REGISTER(score),
-      REGISTER(contrast),
-      REGISTER(nem_of_counts),
-      REGISTER(tidy),
-      REGISTER(discretise),
-      REGISTER(simulate_hierarchy),
-      REGISTER(solve_laplacian),
-      REGISTER(hierarchy),
+      REGISTER(prioritise),      REGISTER(evaluate),
+      REGISTER(figure),          REGISTER(read),
+      REGISTER(correlate),       REGISTER(thin),
+      REGISTER(simulate_screen), REGISTER(nem),
+      REGISTER(score),           REGISTER(contrast),
+      REGISTER(nem_of_counts),   REGISTER(tidy),
+      REGISTER(discretise),      REGISTER(simulate_hierarchy),
+      REGISTER(solve_laplacian), REGISTER(hierarchy),
       {NULL, NULL, 0},
   };
   R_registerRoutines(library, NULL, entries, NULL, NULL);

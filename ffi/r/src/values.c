@@ -1,5 +1,6 @@
 // From R's values to the library's, and back. The R code has already put them in these shapes.
 #include <R_ext/Arith.h>
+#include <langinfo.h>
 #include <string.h>
 
 #include "glue.h"
@@ -12,14 +13,22 @@ SEXP field(SEXP list, const char *name) {
   return R_NilValue;
 }
 
+// In the C locale R cannot translate bytes past ASCII, and would write <c3><a9>. They are taken for UTF-8.
+static bool is_c_locale(void) {
+  return !strcmp(nl_langinfo(CODESET), "ANSI_X3.4-1968") || !strcmp(nl_langinfo(CODESET), "US-ASCII");
+}
+
 // NA becomes null.
 static const char *const *to_cells(SEXP texts) {
   const R_xlen_t length = XLENGTH(texts);
   const SEXP *strings = STRING_PTR_RO(texts);
   const char **pointers = (const char **)R_alloc(length + 1, sizeof *pointers);
+  const bool keeps_bytes = is_c_locale();
   pointers[length] = NULL;
   for (R_xlen_t index = 0; index < length; index++) {
-    pointers[index] = strings[index] == NA_STRING ? NULL : Rf_translateCharUTF8(strings[index]);
+    if (strings[index] == NA_STRING) pointers[index] = NULL;
+    else if (keeps_bytes && Rf_getCharCE(strings[index]) == CE_NATIVE) pointers[index] = CHAR(strings[index]);
+    else pointers[index] = Rf_translateCharUTF8(strings[index]);
   }
   return pointers;
 }

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 use perturbine::nem::{Method, Options};
-use perturbine::{Error, Report, Runtime, io};
+use perturbine::report::Drawing;
+use perturbine::{Error, Runtime, io};
 
 use super::choice;
 use super::counts::Counting;
@@ -59,13 +60,13 @@ impl Arguments {
         if let Some(path) = &self.prior {
             options.prior = io::read_prior(run.reader.file(path), runtime)?;
         }
-        let report = if self.no_pictures { Report::tables_of_inference } else { Report::of_inference };
+        let drawing = Drawing { no_pictures: self.no_pictures };
         let (report, inference) = if let Some(path) = &self.counts {
             let (experiment, testing) = (self.counting.read(path, &run.reader, runtime)?, self.counting.testing());
             run.tell_columns();
             let (contrast, inference) = perturbine::nem_of_counts(&experiment, (&testing, &options), runtime)?;
             console.note(contrast.account.to_string());
-            let report = report(&inference, runtime).with_contrast(&contrast).state("testing", testing);
+            let report = drawing.report(&inference, runtime).with_contrast(&contrast).state("testing", testing);
             (report.state("reading", self.counting.reading()), inference)
         } else {
             let mut reading = self.experiments.reading();
@@ -73,7 +74,7 @@ impl Arguments {
             let effects = self.experiments.read(&run.reader, &reading, runtime)?;
             run.tell_columns();
             let inference = perturbine::nem(&effects, &options, runtime)?;
-            (report(&inference, runtime).state("reading", reading), inference)
+            (drawing.report(&inference, runtime).state("reading", reading), inference)
         };
         run.deliver(report, &[("modules", 5), ("hierarchy", 5)], runtime)?;
         let (relations, genes, groups) =

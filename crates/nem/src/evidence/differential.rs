@@ -2,6 +2,7 @@
 
 use std::f64::consts::SQRT_2;
 
+use derive_setters::Setters;
 use indexmap::IndexSet;
 use itertools::Itertools;
 use perturbine_runtime::{BadOption, BadSize};
@@ -18,7 +19,8 @@ const QUIET_CHANGE: f64 = 0.25;
 const FEW_QUIET: f64 = 0.02;
 
 /// How values become [`Effects`]. The thresholds concern only long tables that are made binary.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
+#[setters(prefix = "with_", strip_option)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DataOptions {

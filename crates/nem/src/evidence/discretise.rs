@@ -1,5 +1,6 @@
 //! Turning expression into effects (Markowetz et al. 2005 and 2007, section 4).
 
+use derive_setters::Setters;
 use itertools::Itertools;
 use perturbine_runtime::BadOption;
 use serde::{Deserialize, Serialize};
@@ -14,13 +15,16 @@ const PSEUDOCOUNT: f64 = 20.0;
 ///
 /// With both controls named, an effect is a value that falls back towards the negative control. With neither, the
 /// values are log ratios against one control, and an effect is an outlier in its column.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
+#[setters(prefix = "with_", strip_option)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DiscretiseOptions {
     /// The name of the columns that were stimulated but not perturbed.
+    #[setters(into)]
     pub positive_control: Option<String>,
     /// The name of the columns that were neither.
+    #[setters(into)]
     pub negative_control: Option<String>,
     /// The base of the data's logarithms. Two controls need it; it has no default, since a wrong one goes unseen.
     pub log_base: Option<f64>,

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Account, Attachment, Inference, Perturbation, Responses};
+use super::{Account, Attachment, Inference, Pairs, Perturbation, Responses};
 use crate::graph::{Hierarchy, QuasiOrder};
 use crate::infer::{Findings, Found};
 use crate::lanes::WIDTH;
@@ -53,8 +53,8 @@ impl Inference {
             log_likelihood,
             log_posterior,
             relation_cost,
-            frequencies,
-            probabilities,
+            frequencies: frequencies.map(Pairs::of_rows),
+            probabilities: probabilities.map(Pairs::of_rows),
             modules,
             hierarchy,
             graph,

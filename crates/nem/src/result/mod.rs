@@ -2,6 +2,7 @@
 
 mod assemble;
 mod comparison;
+mod pairs;
 mod responses;
 
 use fixedbitset::FixedBitSet;
@@ -9,12 +10,13 @@ use itertools::Itertools;
 use serde::Serialize;
 
 pub use self::comparison::{Comparison, Verdict};
+pub use self::pairs::Pairs;
 pub use self::responses::Responses;
 use crate::graph::{Hierarchy, QuasiOrder};
 use crate::score::signed::{Comparisons, State};
 use crate::{Data, Module, Options};
 
-/// An inferred hierarchy. Tables of ordered pairs go row by row: (a, b) is at `a * genes.len() + b`.
+/// An inferred hierarchy.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Inference {
@@ -45,11 +47,11 @@ pub struct Inference {
     /// The data, for pictures.
     pub responses: Responses,
     /// With `pairwise` and `triples`, the share of sub-models that chose each ordered pair.
-    pub frequencies: Option<Vec<f64>>,
+    pub frequencies: Option<Pairs>,
     /// With `exhaustive`, each ordered pair's posterior probability.
-    pub probabilities: Option<Vec<f64>>,
+    pub probabilities: Option<Pairs>,
     /// With a bootstrap, the share of resamples in which each ordered pair is related.
-    pub support: Option<Vec<f64>>,
+    pub support: Option<Pairs>,
     /// If asked for, the fits over a grid of error rates.
     pub sensitivity: Vec<Sensitivity>,
     /// What a user should know before trusting the hierarchy.
@@ -159,7 +161,7 @@ impl Inference {
 
     /// With a bootstrap, the support of each edge of the hierarchy: the mean over its two groups' pairs.
     pub fn edge_support(&self) -> Option<Vec<f64>> {
-        self.support.as_ref().map(|support| self.edge_means(|a, b| support[a * self.genes.len() + b]))
+        self.support.as_ref().map(|support| self.edge_means(|a, b| support[(a, b)]))
     }
 
     /// For signed data, the probability of each edge of the hierarchy: that its upper group lies above the lower one, and
@@ -174,7 +176,7 @@ impl Inference {
     /// # Panics
     /// If there is no such gene.
     pub fn probability(&self, upper: usize, lower: usize) -> Option<f64> {
-        let exact = self.probabilities.as_ref().map(|all| all[upper * self.genes.len() + lower]);
+        let exact = self.probabilities.as_ref().map(|all| all[(upper, lower)]);
         exact.or_else(|| Some(self.comparison(upper, lower)?.probability))
     }
 

@@ -285,7 +285,7 @@ impl<'a, S: Score, T: Slot<S::Memory>> Chain<'a, S, T> {
 
 #[cfg(test)]
 mod tests {
-    use perturbine_runtime::Runtime;
+    use perturbine_runtime::{Launch, Runtime};
 
     use super::*;
     use crate::graph::Graph;

@@ -145,7 +145,7 @@ impl<W: Walker> Walk<'_, W> {
 
 #[cfg(test)]
 mod tests {
-    use perturbine_runtime::Runtime;
+    use perturbine_runtime::{Launch, Runtime};
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 

@@ -11,7 +11,7 @@
 
 use faer::{Mat, MatRef};
 use itertools::Itertools;
-use perturbine_linalg::{Convergence, Laplacian, Stopping, dense};
+use perturbine_linalg::{Convergence, Laplacian, Stopping, dense, solve_in};
 use perturbine_runtime::Job;
 use rand::RngExt;
 use rand_distr::Gamma;
@@ -103,7 +103,7 @@ impl<'a> State<'a> {
         let Options { sigma, tau, epsilon, .. } = *self.options;
         self.field.q_ll.reweight(&self.weights, &mut self.q_ll);
         let shift = epsilon + sigma.recip();
-        let outcome = self.q_ll.solve_in(job, shift, self.known.as_ref(), self.solved.as_mut(), stopping)?;
+        let outcome = solve_in(job, &self.q_ll, shift, self.known.as_ref(), self.solved.as_mut(), stopping)?;
 
         let covariates = self.beta.nrows();
         let mut moments = dense::product(self.known.subcols(1, covariates).transpose(), self.solved.as_ref());
@@ -127,7 +127,7 @@ impl<'a> State<'a> {
         self.field.q_uu.reweight(&self.weights, &mut self.q_uu);
         let inflow = self.field.inflow(&self.weights, &self.r);
         let b = Mat::from_fn(genes.len(), 1, |row, _| inflow[genes[row]]);
-        let outcome = self.q_uu.solve_in(job, self.options.epsilon, b.as_ref(), self.r_u.as_mut(), stopping)?;
+        let outcome = solve_in(job, &self.q_uu, self.options.epsilon, b.as_ref(), self.r_u.as_mut(), stopping)?;
         genes.iter().zip(self.r_u.col_as_slice(0)).for_each(|(&gene, &r)| self.r[gene] = r);
         Ok(outcome)
     }

@@ -5,9 +5,10 @@ mod result;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use derive_setters::Setters;
 use faer::{Mat, MatRef};
 use itertools::Itertools;
-use perturbine_runtime::{BadOption, Job, Runtime};
+use perturbine_runtime::{BadOption, Job, Launch, Runtime};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -24,7 +25,8 @@ const SUBSAMPLE: f64 = 0.8;
 const PERSISTENCE: f64 = 0.99;
 
 /// How rankings are evaluated.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
+#[setters(prefix = "with_", strip_option)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct EvaluateOptions {

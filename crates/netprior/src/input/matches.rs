@@ -1,5 +1,6 @@
 //! How well the inputs' names agree: the account's counts, and the guard against inputs that do not belong together.
 
+use derive_setters::Setters;
 use foldhash::{HashMap, HashSet};
 use itertools::{Itertools, chain};
 use rayon::prelude::*;
@@ -13,7 +14,8 @@ use crate::Error;
 const EXAMPLES: usize = 5;
 
 /// How the inputs' gene names are matched.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Setters)]
+#[setters(prefix = "with_", strip_option)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Matching {

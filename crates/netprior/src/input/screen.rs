@@ -3,7 +3,7 @@
 use faer::{Mat, MatRef};
 use itertools::Itertools;
 use perturbine_linalg::Adjacency;
-use perturbine_runtime::{BadOption, BadSize, Job, Runtime};
+use perturbine_runtime::{BadOption, BadSize, Job, Launch, Runtime};
 use rayon::prelude::*;
 
 use super::matches::{Matches, Matching};

@@ -161,7 +161,7 @@ fn mean(values: &[f64]) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use perturbine_runtime::Runtime;
+    use perturbine_runtime::{Launch, Runtime};
 
     use super::*;
     use crate::Error;

@@ -4,7 +4,7 @@ mod assemble;
 mod result;
 
 use itertools::Itertools;
-use perturbine_runtime::{Job, Runtime};
+use perturbine_runtime::{Job, Launch, Runtime};
 use rayon::prelude::*;
 
 pub use self::result::{FixedEffect, HitList, NetworkWeight, Phenotype, Ranking, ScoredGene, SetRanking};

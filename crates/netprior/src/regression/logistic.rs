@@ -240,7 +240,7 @@ impl Problem<'_> {
 #[cfg(test)]
 mod tests {
     use approx::assert_abs_diff_eq;
-    use perturbine_runtime::Runtime;
+    use perturbine_runtime::{Launch, Runtime};
 
     use super::*;
 

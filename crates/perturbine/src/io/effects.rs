@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use itertools::Itertools;
-use perturbine_runtime::Job;
+use perturbine_runtime::{Job, Launch};
 
 use super::columns::Role;
 use super::table::Table;

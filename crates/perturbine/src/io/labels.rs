@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use perturbine_runtime::{BadSize, Job};
+use perturbine_runtime::{BadSize, Job, Launch};
 
 use super::columns::{Columns, HITS, NON_HITS, Role, Values, listed};
 use super::table::{Refusal, Row, Table};

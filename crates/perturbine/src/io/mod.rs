@@ -24,7 +24,7 @@ mod table;
 mod tsv;
 
 pub use columns::{ColumnAccount, Replicates, TableOptions};
-pub use counts::{CountInputs, CountOptions, CountSource};
+pub use counts::{AnnData, CountInputs, CountOptions, CountSource};
 pub use effects::{read_effect_files, read_effects, read_measurements};
 pub use labels::{read_gene_sets, read_genes, read_labels};
 pub use networks::read_networks;
@@ -35,4 +35,5 @@ pub use relations::{read_prior, read_relations};
 pub use scene::read_scene;
 pub use screen::ScreenFiles;
 pub use source::{Reader, Source};
+pub(crate) use table::Refusal;
 pub use table::{Cells, Frame, MAX_LINE_BYTES};

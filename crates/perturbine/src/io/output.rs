@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use perturbine_runtime::Job;
+use perturbine_runtime::{Job, Launch};
 use rayon::prelude::*;
 use serde::Deserialize;
 
@@ -123,7 +123,7 @@ impl Folder {
     }
 
     fn failed(&self, error: io::Error) -> Error {
-        Error::file(&self.path, None, format!("cannot write the results: {error}"))
+        Error::file(&self.path, None, io::Error::new(error.kind(), format!("cannot write the results: {error}")))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Phenotypes and expression profiles.
 
 use itertools::Itertools;
-use perturbine_runtime::{BadSize, Job};
+use perturbine_runtime::{BadSize, Job, Launch};
 
 use super::columns::{Columns, Role};
 use super::table::Table;

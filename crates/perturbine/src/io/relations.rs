@@ -6,6 +6,7 @@ use super::edges::{self, Edge};
 use super::table::Table;
 use crate::nem::Belief;
 use crate::{Error, Runtime};
+use perturbine_runtime::Launch;
 
 /// Reads a graph's (upstream, downstream) pairs: two columns, SIF, or a matrix whose rows are upstream of its columns.
 /// A gene that may have no edges is paired with itself. [`Effects::graph`](crate::nem::Effects::graph) and

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use perturbine_runtime::BadSize;
+use perturbine_runtime::{BadSize, Launch};
 use rayon::prelude::*;
 
 use super::{ReadOptions, Reader, labels, networks, phenotypes};

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
 
-use super::{ColumnAccount, Frame, TableOptions};
+use super::{ColumnAccount, Frame, Refusal, TableOptions};
 use crate::Error;
 
 const EXTENSIONS: [&str; 16] =
@@ -97,7 +97,7 @@ impl Source<'_> {
         (name.file_name().unwrap_or_default().to_string_lossy().into(), extensions)
     }
 
-    pub(super) fn error(&self, line: Option<usize>, cause: impl ToString) -> Error {
+    pub(super) fn error(&self, line: Option<usize>, cause: impl Into<Refusal>) -> Error {
         Error::file(&self.path, line, cause)
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use itertools::Itertools;
+use perturbine_runtime::Launch;
 use rayon::prelude::*;
 
 use super::graph::pairs;

@@ -70,7 +70,7 @@ pub(super) fn pairs(name: &str, nodes: &[String], pairs: impl IntoIterator<Item 
 pub(super) fn groups(hierarchy: &Hierarchy, genes: &[String]) -> Table {
     let (members, names) = (hierarchy.groups.concat(), hierarchy.group_names(genes));
     Table::new("groups")
-        .text("gene", members.iter().map(|&gene| &genes[gene]))
+        .names("gene", genes, members.iter().copied())
         .names("group", names, members.iter().map(|&gene| hierarchy.group_of[gene]))
         .counts("level", members.iter().map(|&gene| hierarchy.levels[hierarchy.group_of[gene]]))
 }

@@ -1,17 +1,36 @@
 //! The tables of a hierarchy, of graphs' scores, and of discretised data.
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::graph::{groups, pairs};
 use super::{Report, Table, findings};
 use crate::Runtime;
-use crate::nem::{Discretised, GraphScore, Inference, Module, Options, Verdict};
+use crate::nem::{Discretised, GraphScore, Inference, Module, Options, Pairs, Verdict};
 use crate::picture::Scene;
 
 /// The table of attachment probabilities leaves out the smaller ones.
 const LEAST_PROBABILITY: f64 = 0.01;
 /// With more perturbations than this, signed data's table of pairs has only those with something in common.
 const ALL_PAIRS: usize = 300;
+
+/// Whether an inferred hierarchy is drawn.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Drawing {
+    /// Gives the tables alone, with no figures and no page.
+    pub no_pictures: bool,
+}
+
+impl Drawing {
+    /// [`Report::of_inference`], or [`Report::tables_of_inference`].
+    pub fn report(self, inference: &Inference, runtime: &Runtime) -> Report {
+        if self.no_pictures {
+            Report::tables_of_inference(inference, runtime)
+        } else {
+            Report::of_inference(inference, runtime)
+        }
+    }
+}
 
 impl Report {
     /// [`Self::tables_of_inference`], with the hierarchy as DOT and SVG, a heat map, the tables `layout` and `routes`,
@@ -146,9 +165,8 @@ fn all_pairs(inference: &Inference) -> Option<Table> {
 
 /// Pairs of genes, with all that is known of each.
 fn measured(name: &str, inference: &Inference, chosen: &[(usize, usize)]) -> Table {
-    let of = |values: &Option<Vec<f64>>| {
-        values.as_ref().map(|values| chosen.iter().map(|(a, b)| values[a * inference.genes.len() + b]).collect_vec())
-    };
+    let of =
+        |values: &Option<Pairs>| values.as_ref().map(|values| chosen.iter().map(|&pair| values[pair]).collect_vec());
     let table = pairs(name, &inference.genes, chosen.iter().copied())
         .counts("shared_effects", chosen.iter().map(|&(a, b)| inference.shared_effects(a, b)))
         .optional("support", of(&inference.support));

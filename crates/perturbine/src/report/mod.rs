@@ -9,6 +9,7 @@ mod page;
 mod ranking;
 mod table;
 
+pub use hierarchy::Drawing;
 use serde::Serialize;
 use serde_json::{Map, Value};
 pub use table::{Column, Table, Texts};

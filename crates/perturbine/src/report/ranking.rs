@@ -21,7 +21,7 @@ impl Report {
             (!genes.is_empty() || ranking.sets.is_empty())
                 .then(|| ranked.reasons(ranked.outlook(ranked.scores(ranked.ranks("ranking"))))),
             (!known.is_empty()).then(|| {
-                let named = Table::new("known").text("gene", known.iter().map(|gene| &gene.gene));
+                let named = Table::new("known").names("gene", &ranking.names[..], known.iter().map(|gene| gene.index));
                 labelled.reasons(labelled.hit_probabilities(labelled.scores(labelled.labels(named))))
             }),
             hits.as_ref().map(|hits| {
@@ -109,7 +109,11 @@ struct List<'a> {
 
 impl List<'_> {
     fn ranks(&self, name: &str) -> Table {
-        Table::new(name).counts("rank", 1..=self.genes.len()).text("gene", self.genes.iter().map(|gene| &gene.gene))
+        Table::new(name).counts("rank", 1..=self.genes.len()).names(
+            "gene",
+            &self.ranking.names[..],
+            self.genes.iter().map(|gene| gene.index),
+        )
     }
 
     fn labels(&self, table: Table) -> Table {

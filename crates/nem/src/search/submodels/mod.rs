@@ -88,7 +88,7 @@ impl<'a> SubModels<'a> {
 #[cfg(test)]
 mod tests {
     use itertools::Itertools;
-    use perturbine_runtime::Runtime;
+    use perturbine_runtime::{Launch, Runtime};
     use proptest::collection::vec;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;

@@ -2,19 +2,36 @@
 
 use foldhash::HashMap;
 use itertools::Itertools;
+use perturbine_runtime::Job;
 
-use super::hdf5::{Hdf5, Matrix};
+use super::hdf5::Hdf5;
 use super::labels::LEAST_GUIDE_COUNT;
 use super::{Annotation, Assay, CountOptions, Feature, File, Kind};
-use crate::contrast::Factor;
+use crate::contrast::{Counts, Factor};
 use crate::io::columns::{Name, Role, listed};
 use crate::io::table::{Refusal, damaged};
 
 const EXPRESSION: [&str; 5] = ["gene", "rna", "gex", "genes", "expression"];
 const RAW_LAYERS: [&str; 4] = ["counts", "rawcounts", "umi", "raw"];
 
-pub(super) fn read(file: &Hdf5, options: &CountOptions, gene_column: Option<&str>) -> Result<File<'static>, Refusal> {
-    let modalities = file.names("mod");
+/// What AnnData holds, in a file or in memory.
+pub(super) trait Tree<'a> {
+    /// In order of name.
+    fn children(&self, group: &str) -> Vec<String>;
+    fn has_matrix(&self, path: &str) -> bool;
+    fn holds_counts(&self, job: Job, path: &str) -> Result<bool, Refusal>;
+    fn take_matrix(&mut self, path: &str) -> Result<Box<dyn Counts + 'a>, Refusal>;
+    fn index(&self, table: &str) -> Result<Vec<String>, Refusal>;
+    fn annotations(&self, table: &str) -> Vec<Annotation>;
+}
+
+pub(super) fn read<'a>(
+    job: Job,
+    file: &mut dyn Tree<'a>,
+    options: &CountOptions,
+    gene_column: Option<&str>,
+) -> Result<File<'a>, Refusal> {
+    let modalities = file.children("mod");
     let named = |name: &&String| {
         options.modality.as_ref().map_or(EXPRESSION.contains(&&*name.to_lowercase()), |it| it == *name)
     };
@@ -28,8 +45,9 @@ pub(super) fn read(file: &Hdf5, options: &CountOptions, gene_column: Option<&str
             );
         }
     };
-    let (layer, matrix) = raw_counts(file, &root, options.layer.as_deref())?;
+    let (layer, path) = raw_counts(job, file, &root, options.layer.as_deref())?;
     let var = format!("{root}{}var", if layer == "raw" { "raw/" } else { "" });
+    let matrix = file.take_matrix(&format!("{root}{path}"))?;
     let mut found = File::of(assay(file, &root, &var, matrix, gene_column)?);
     found.account.decisions.push(format!("counts from {root}{layer}"));
     if root.is_empty() {
@@ -38,19 +56,19 @@ pub(super) fn read(file: &Hdf5, options: &CountOptions, gene_column: Option<&str
 
     let guides = modalities.iter().find(|name| Kind::of(name) == Kind::Guide).map(|name| format!("mod/{name}/"));
     if let Some(root) = guides.as_ref().filter(|&guides| *guides != root) {
-        let assigned = Some(format!("{root}layers/guide_assignment")).filter(|path| file.has(path));
+        let assigned = Some(format!("{root}layers/guide_assignment")).filter(|path| file.has_matrix(path));
         let least = if assigned.is_some() { 1.0 } else { LEAST_GUIDE_COUNT };
-        let matrix = file.matrix(&assigned.unwrap_or(format!("{root}X")))?;
+        let matrix = file.take_matrix(&assigned.unwrap_or(format!("{root}X")))?;
         let mut assay = assay(file, root, &format!("{root}var"), matrix, Some(""))?;
         assay.features.iter_mut().for_each(|feature| feature.kind = Kind::Guide);
         found.guides = Some((assay, least));
     }
     // The other tables of cells may have more of them, or fewer.
     for table in ["obs".into()].into_iter().chain(guides.map(|root| root + "obs")) {
-        let rows: HashMap<_, _> = index(file, &table)?.into_iter().zip(0..).collect();
+        let rows: HashMap<_, _> = file.index(&table)?.into_iter().zip(0..).collect();
         let rows: std::sync::Arc<[Option<usize>]> =
             found.expression.cells.iter().map(|cell| rows.get(cell).copied()).collect();
-        found.expression.of_cells.extend(annotations(file, &table).map(|Annotation { title, read }| {
+        found.expression.of_cells.extend(file.annotations(&table).into_iter().map(|Annotation { title, read }| {
             let rows = std::sync::Arc::clone(&rows);
             let align = move |all: Factor, rows: &[Option<usize>]| {
                 Factor::new(rows.iter().map(|row| row.and_then(|row| all.get(row)).unwrap_or_default()))
@@ -61,19 +79,18 @@ pub(super) fn read(file: &Hdf5, options: &CountOptions, gene_column: Option<&str
     Ok(found)
 }
 
-/// `X` if it holds counts. Otherwise the layer that does, by its name or as the only one.
-fn raw_counts(file: &Hdf5, root: &str, wanted: Option<&str>) -> Result<(String, Matrix), Refusal> {
-    let layers = file.names(&format!("{root}layers")).into_iter().map(|name| (format!("layers/{name}"), name));
+/// `X` if it holds counts. Otherwise the layer that does, by its name or as the only one. Gives its name and path.
+fn raw_counts(job: Job, file: &dyn Tree, root: &str, wanted: Option<&str>) -> Result<(String, String), Refusal> {
+    let layers = file.children(&format!("{root}layers")).into_iter().map(|name| (format!("layers/{name}"), name));
     let all = [("X".into(), "X".into())]
         .into_iter()
         .chain(layers)
         .chain(["raw/X", "raw.X"].map(|path| (path.into(), "raw".into())));
-    let all: Vec<(String, String)> = all.filter(|(path, _)| file.has(&format!("{root}{path}"))).collect();
+    let all: Vec<(String, String)> = all.filter(|(path, _)| file.has_matrix(&format!("{root}{path}"))).collect();
     let mut counts = Vec::new();
     for (path, name) in all.iter().filter(|it| wanted.is_none_or(|wanted| wanted == it.1)) {
-        let matrix = file.matrix(&format!("{root}{path}"))?;
-        if matrix.starts_with_counts()? {
-            let found = (if path.starts_with("raw") { name } else { path }.clone(), matrix);
+        if file.holds_counts(job, &format!("{root}{path}"))? {
+            let found = (if path.starts_with("raw") { name } else { path }.clone(), path.clone());
             if path == "X" || RAW_LAYERS.contains(&&*Name::new(name).plain) {
                 return Ok(found);
             }
@@ -92,15 +109,15 @@ fn raw_counts(file: &Hdf5, root: &str, wanted: Option<&str>) -> Result<(String, 
 }
 
 /// An empty `gene_column` stands for the index.
-fn assay(
-    file: &Hdf5,
+fn assay<'a>(
+    file: &dyn Tree,
     root: &str,
     var: &str,
-    matrix: Matrix,
+    matrix: Box<dyn Counts + 'a>,
     gene_column: Option<&str>,
-) -> Result<Assay<'static>, Refusal> {
-    let (cells, identifiers) = (index(file, &format!("{root}obs"))?, index(file, var)?);
-    let columns = annotations(file, var).collect_vec();
+) -> Result<Assay<'a>, Refusal> {
+    let (cells, identifiers) = (file.index(&format!("{root}obs"))?, file.index(var)?);
+    let columns = file.annotations(var);
     let is_symbol = |it: &&Annotation| Name::new(&it.title).is(&[Role::Gene]);
     let symbols = match gene_column {
         Some("") => None,
@@ -121,8 +138,8 @@ fn assay(
         identifier: others.get(row).unwrap_or(index).into(),
         kind: kinds.get(row).map_or(Kind::Gene, Kind::of),
     };
-    let mut assay = Assay::new(Box::new(matrix), identifiers.iter().enumerate().map(feature).collect(), cells)?;
-    (assay.of_cells, assay.of_features) = (annotations(file, &format!("{root}obs")).collect(), columns);
+    let mut assay = Assay::new(matrix, identifiers.iter().enumerate().map(feature).collect(), cells)?;
+    (assay.of_cells, assay.of_features) = (file.annotations(&format!("{root}obs")), columns);
     Ok(assay)
 }
 
@@ -130,22 +147,41 @@ fn named<'a>(columns: &'a [Annotation], names: &[&str]) -> Option<&'a Annotation
     columns.iter().find(|it| names.contains(&&*Name::new(&it.title).plain))
 }
 
-fn index(file: &Hdf5, table: &str) -> Result<Vec<String>, Refusal> {
-    if !file.is_group(table) {
-        return Err("it was written by anndata before 0.7; read and write it again with a later one".into());
+impl Tree<'static> for Hdf5 {
+    fn children(&self, group: &str) -> Vec<String> {
+        self.names(group)
     }
-    let name = file.attribute(table, "_index").ok_or_else(|| damaged(format!("{table} has no index")))?;
-    match file.is_group(&format!("{table}/{name}")) {
-        true => column(file, table, &name).map(|it| it.labels().map(String::from).collect()),
-        false => file.texts(&format!("{table}/{name}")),
-    }
-}
 
-fn annotations(file: &Hdf5, table: &str) -> impl Iterator<Item = Annotation> {
-    file.names(table).into_iter().filter(|title| !title.starts_with('_')).map(move |title| {
-        let (file, table, name) = (file.clone(), table.to_owned(), title.clone());
-        Annotation { title, read: Box::new(move || column(&file, &table, &name)) }
-    })
+    fn has_matrix(&self, path: &str) -> bool {
+        self.has(path)
+    }
+
+    fn holds_counts(&self, _: Job, path: &str) -> Result<bool, Refusal> {
+        self.matrix(path)?.starts_with_counts()
+    }
+
+    fn take_matrix(&mut self, path: &str) -> Result<Box<dyn Counts>, Refusal> {
+        Ok(Box::new(self.matrix(path)?))
+    }
+
+    fn index(&self, table: &str) -> Result<Vec<String>, Refusal> {
+        if !self.is_group(table) {
+            return Err("it was written by anndata before 0.7; read and write it again with a later one".into());
+        }
+        let name = self.attribute(table, "_index").ok_or_else(|| damaged(format!("{table} has no index")))?;
+        match self.is_group(&format!("{table}/{name}")) {
+            true => column(self, table, &name).map(|it| it.labels().map(String::from).collect()),
+            false => self.texts(&format!("{table}/{name}")),
+        }
+    }
+
+    fn annotations(&self, table: &str) -> Vec<Annotation> {
+        let annotation = |title: String| {
+            let (file, table, name) = (self.clone(), table.to_owned(), title.clone());
+            Annotation { title, read: Box::new(move || column(&file, &table, &name)) }
+        };
+        self.names(table).into_iter().filter(|title| !title.starts_with('_')).map(annotation).collect()
+    }
 }
 
 /// A plain array, one with a mask, or codes into categories, which older files keep apart.

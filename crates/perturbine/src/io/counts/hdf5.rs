@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use perturbine_contrast::{Entries, Visit, pipeline};
 use perturbine_runtime::{BadSize, Job};
 use rust_hdf5::{DatatypeMessage, H5Dataset, H5File, H5Group};
 
 use super::check_shape;
-use crate::contrast::{self, Counts, Entries, MAX_CELLS, Visit, pipeline};
+use crate::contrast::{self, Counts, MAX_CELLS};
 use crate::io::table::{Refusal, damaged};
 
 /// No name is longer, in a column of fixed width.

@@ -2,11 +2,12 @@
 
 use foldhash::HashMap;
 use itertools::Itertools;
+use perturbine_contrast::assign_guides;
 use perturbine_runtime::Job;
 
 use super::{Annotation, Assay, CountOptions, File, Kind};
 use crate::Error;
-use crate::contrast::{Factor, assign_guides};
+use crate::contrast::Factor;
 use crate::io::columns::{Name, Role, listed};
 use crate::io::table::{Table, whole};
 use crate::io::{Reader, Source};

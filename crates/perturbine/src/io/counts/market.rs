@@ -4,9 +4,10 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use perturbine_contrast::{Entries, Visit, pipeline};
 use perturbine_runtime::Job;
 
-use crate::contrast::{Counts, Entries, Error, Visit, pipeline};
+use crate::contrast::{Counts, Error};
 use crate::io::MAX_LINE_BYTES;
 use crate::io::table::{Refusal, damaged, unpacked};
 

@@ -5,34 +5,44 @@ mod cell_ranger;
 mod hdf5;
 mod labels;
 mod market;
+mod memory;
 mod table;
 
 use std::path::{Path, PathBuf};
 
-use perturbine_runtime::{BadSize, Job};
+use derive_setters::Setters;
+use perturbine_runtime::{BadSize, Job, Launch};
 use serde::{Deserialize, Serialize};
 
+pub use self::memory::AnnData;
 use super::table::Refusal;
 use super::{ColumnAccount, Reader, Source};
 use crate::contrast::{Counts, Experiment, Factor, Gene, MAX_CELLS, MAX_FEATURES};
 use crate::{Error, Runtime};
 
 /// How counts and their labels are found. A column is one of the sample sheet, or else of the file's table of cells.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Setters)]
+#[setters(prefix = "with_", strip_option)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CountOptions {
     /// Each cell's batch.
+    #[setters(into)]
     pub batch_column: Option<String>,
     /// Each cell's guide.
+    #[setters(into)]
     pub guide_column: Option<String>,
     /// Each cell's depth, for a file that has only some of the genes.
+    #[setters(into)]
     pub depth_column: Option<String>,
     /// A table of guides and their targets. With it, the file's own rows of guides label the cells.
+    #[setters(into)]
     pub guides: Option<PathBuf>,
     /// h5ad and h5mu: the layer with the raw counts, or `X` or `raw`.
+    #[setters(into)]
     pub layer: Option<String>,
     /// h5mu: the modality with the genes. An old Cell Ranger file: the genome.
+    #[setters(into)]
     pub modality: Option<String>,
 }
 
@@ -43,6 +53,8 @@ pub enum CountSource<'a> {
     Path(PathBuf),
     /// Counts of genes by cells, with the names of both.
     Matrix(Box<dyn Counts + 'a>, Vec<String>, Vec<String>),
+    /// An AnnData or MuData object, which is read as its file would be.
+    AnnData(AnnData<'a>),
 }
 
 /// Everything that makes an [`Experiment`].
@@ -75,6 +87,10 @@ impl<'a> CountInputs<'a> {
             job.begin("reading", 0);
             let (path, mut file) = match counts {
                 CountSource::Path(path) => open(job, &path, &options, &reader).map(|file| (path, file))?,
+                CountSource::AnnData(mut object) => {
+                    let file = anndata::read(job, &mut object, &options, reader.options.gene_column.as_deref());
+                    ("counts".into(), file.map_err(|cause| Error::file("counts".as_ref(), None, cause))?)
+                }
                 CountSource::Matrix(counts, genes, cells) => {
                     let features = genes.into_iter().map(|name| Feature { name, ..Feature::default() }).collect();
                     let assay = Assay::new(counts, features, cells)
@@ -103,9 +119,9 @@ fn open(job: Job, path: &Path, options: &CountOptions, reader: &Reader) -> Resul
     if path.is_dir() || path.to_string_lossy().trim_end_matches(".gz").ends_with(".mtx") {
         return cell_ranger::folder(job, path).map(File::of);
     }
-    let Some(file) = hdf5::Hdf5::open(path).map_err(blame)? else { return table::read(job, reader.file(path)) };
+    let Some(mut file) = hdf5::Hdf5::open(path).map_err(blame)? else { return table::read(job, reader.file(path)) };
     match file.has("obs") {
-        true => anndata::read(&file, options, reader.options.gene_column.as_deref()),
+        true => anndata::read(job, &mut file, options, reader.options.gene_column.as_deref()),
         false => cell_ranger::file(&file, options).map(File::of),
     }
     .map_err(blame)

@@ -1,11 +1,12 @@
 //! A plain table of counts, with a column for each sample.
 
+use perturbine_contrast::Entries;
 use perturbine_runtime::{BadSize, Job};
 use sprs::CsMatI;
 
 use super::{Annotation, Assay, Feature, File};
 use crate::Error;
-use crate::contrast::{self, Entries, Factor};
+use crate::contrast::{self, Factor};
 use crate::io::columns::{Column, Columns, Role, Values};
 use crate::io::{Source, matrix, samples};
 use crate::nem::MAX_CELLS;

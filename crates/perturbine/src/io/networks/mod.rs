@@ -3,7 +3,7 @@
 mod biogrid;
 mod string;
 
-use perturbine_runtime::Job;
+use perturbine_runtime::{Job, Launch};
 
 use super::edges::{self, Edge};
 use super::table::Table;

@@ -30,7 +30,7 @@ const SAMPLE_ROWS: usize = 100;
 const SERIAL_ROWS: usize = 6;
 
 /// What a row's reader may fail with. The table adds the file and the line.
-pub(super) type Refusal = Box<dyn std::error::Error + Send + Sync>;
+pub(crate) type Refusal = Box<dyn std::error::Error + Send + Sync>;
 
 enum Rows<'a> {
     Text(Box<Text>),
@@ -125,7 +125,7 @@ impl<'a> Table<'a> {
     }
 
     /// An error about the table as a whole.
-    pub(super) fn error(&self, cause: impl ToString) -> Error {
+    pub(super) fn error(&self, cause: impl Into<Refusal>) -> Error {
         self.source.error(None, cause)
     }
 
