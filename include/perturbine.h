@@ -4,8 +4,8 @@
 // Errors.     A function that can fail returns a ptb_status. Its last argument may be null; if it is not, it receives
 //             null on success, and otherwise an error with the message. No panic crosses this interface.
 // Ownership.  Arguments are only read during the call, and never kept. A handle received through `out` is the caller's,
-//             and has a _free function that accepts null. On failure `out` receives null. Pointers into a result or an
-//             error live until that is freed.
+//             and has a _free function that accepts null. On failure `out` receives null. It need not be initialised,
+//             and nor need `error`. Pointers into a result or an error live until that is freed.
 // Pointers.   Each must be null, or valid for the length that goes with it. An array of length 0 may be null. Text is
 //             UTF-8 and ends in a NUL. Null options mean the defaults.
 // Indices.    They count from 0. Matrices are column-major, and NaN is a missing value. Where names are null, things
@@ -45,7 +45,7 @@ typedef enum ptb_kind {
   PTB_NONE = 0,
   // `numbers`, in which NaN is missing.
   PTB_NUMBERS = 1,
-  // `numbers`, each 1 for true or 0 for false.
+  // `numbers`, each 1 for true, 0 for false or NaN for missing.
   PTB_FLAGS = 2,
   // `text`, in which empty text is missing.
   PTB_TEXT = 3,
@@ -90,6 +90,10 @@ typedef enum ptb_input {
   PTB_PHENOTYPES = 2,
   // Genes to leave out, which replace any given before.
   PTB_EXCLUDE = 3,
+  // Genes whose phenotypes are noise alone, which replace any given before.
+  PTB_CONTROLS = 4,
+  // Gene sets to rank for, which replace any given before.
+  PTB_GENE_SETS = 5,
 } ptb_input;
 
 // What is known of a gene.
@@ -116,7 +120,8 @@ typedef struct ptb_laplacian ptb_laplacian;
 
 // The seed, threads and progress callback of a call, and its options by name.
 //
-// Names and defaults are those of the command line, with _ for -. A call refuses a name that it does not take.
+// Names and defaults are those of the command line, with _ for -. One object can serve both the reading and
+// the fit of an analysis. A call refuses any other name.
 typedef struct ptb_options ptb_options;
 
 // The result of any analysis: a list of what the command line would write. A table has its file's name without
@@ -329,6 +334,16 @@ enum ptb_status ptb_nem(const struct ptb_effects *effects,
                         struct ptb_result **out,
                         struct ptb_error **error);
 
+// Draws a fit again, into "hierarchy.svg" and "heatmap.svg". `scene` is the text of its "figure.json". The genes are
+// coloured by the gene sets of `inputs`, which may be null.
+//
+// Options: genes, module, min_confidence.
+enum ptb_status ptb_figure(const char *scene,
+                           const struct ptb_inputs *inputs,
+                           const struct ptb_options *options,
+                           struct ptb_result **out,
+                           struct ptb_error **error);
+
 // Scores the closure of each of `count` graphs, and compares it with the first, into "scores".
 //
 // Options: alpha, beta, prior_alpha, prior_beta, plain, null, min_experiments.
@@ -349,8 +364,11 @@ enum ptb_status ptb_discretise(const struct ptb_matrix *expression,
 
 // Runs the graph algorithms on any graph, cycles included: its transitive closure into "relations", its transitive
 // reduction into "reduction", its strongly connected components and their levels into "groups", and the reduced graph
-// of those into "hierarchy", "hierarchy.dot" and "hierarchy.svg".
-enum ptb_status ptb_hierarchy(const struct ptb_edges *graph, struct ptb_result **out, struct ptb_error **error);
+// of those into "hierarchy", "hierarchy.dot" and "hierarchy.svg". ptb_result_indices gives any column of nodes or groups
+// as indices.
+enum ptb_status ptb_hierarchy(const struct ptb_edges *graph,
+                              struct ptb_result **out,
+                              struct ptb_error **error);
 
 // Simulates perturbation experiments, into "effects" and "truth".
 //
@@ -488,10 +506,11 @@ enum ptb_status ptb_options_set_progress(struct ptb_options *options,
                                          void *context,
                                          struct ptb_error **error);
 
-// Ranks the unlabelled genes, into "ranking", "known", "weights", "fixed_effects" and "trace".
+// Ranks the unlabelled genes, into "ranking", "known", "weights", "fixed_effects" and "trace". Phenotypes add "hits",
+// and need no labels. Gene sets add "sets", "set_rankings" and "set_scores".
 //
-// Options: method ("crossfit" or "em"), absolute, ignore_case, min_match; and for "em" sigma, tau, shape, rate,
-// epsilon, restarts, tolerance, max_iterations, imputations, imputation_cutoff.
+// Options: method ("crossfit" or "em"), direction ("low", "high" or "both"), absolute, ignore_case, min_match; and
+// for "em" sigma, tau, shape, rate, epsilon, restarts, tolerance, max_iterations, imputations, imputation_cutoff.
 enum ptb_status ptb_prioritise(const struct ptb_inputs *inputs,
                                const struct ptb_options *options,
                                struct ptb_result **out,
@@ -535,6 +554,15 @@ enum ptb_status ptb_result_get(const struct ptb_result *result,
                                const struct ptb_value **out,
                                struct ptb_error **error);
 
+// Gives a table's column of text, such as "relations/upstream", as one index for each row.
+//
+// A column of genes has their places in the input, and a column of groups their numbers from 0, in the order of
+// "groups". For a ranking, genes are in order of name, which is the caller's order where they were given by index.
+enum ptb_status ptb_result_indices(const struct ptb_result *result,
+                                   const char *path,
+                                   const uint32_t **out,
+                                   struct ptb_error **error);
+
 // Turns a table into the plain form that other calls take, as the result's first part. `content` is a ptb_content.
 //
 // Options: those of ptb_table.
@@ -543,6 +571,15 @@ enum ptb_status ptb_tidy(const struct ptb_table *table,
                          const struct ptb_options *options,
                          struct ptb_result **out,
                          struct ptb_error **error);
+
+// Does the same with a file.
+//
+// Options: those of ptb_table and, for a network, those of ptb_inputs_read.
+enum ptb_status ptb_tidy_file(const char *path,
+                              int32_t content,
+                              const struct ptb_options *options,
+                              struct ptb_result **out,
+                              struct ptb_error **error);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,10 +1,11 @@
 //! What the user sees: a short summary on standard output, and progress, notes and errors on standard error.
 
+use std::ffi::OsStr;
 use std::io::{Write, stderr, stdout};
 use std::ops::ControlFlow;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use indicatif::ProgressBar;
 use itertools::Itertools;
@@ -23,6 +24,7 @@ pub(crate) struct Console {
     /// Drawn only if standard error is a terminal.
     spinner: ProgressBar,
     interrupted: Arc<AtomicBool>,
+    command: Mutex<String>,
 }
 
 impl Console {
@@ -34,7 +36,29 @@ impl Console {
             _ = flag::register_conditional_shutdown(signal, INTERRUPTED.into(), Arc::clone(&interrupted));
             _ = flag::register(signal, Arc::clone(&interrupted));
         }
-        Self { quiet, spinner: if quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() }, interrupted }
+        Self {
+            quiet,
+            spinner: if quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() },
+            interrupted,
+            command: Mutex::default(),
+        }
+    }
+
+    /// Remembers the command that runs next, less the options that change no result.
+    pub(crate) fn hear(&self, words: impl IntoIterator<Item: AsRef<OsStr>>) {
+        let (mut typed, mut kept) = (words.into_iter().skip(1), vec!["perturbine".to_owned()]);
+        while let Some(word) = typed.next().map(|word| word.as_ref().to_string_lossy().into_owned()) {
+            match word.split_inclusive('=').next() {
+                Some("--out" | "--threads") => _ = typed.next(),
+                Some("--out=" | "--threads=" | "--quiet") => {}
+                _ => kept.push(word),
+            }
+        }
+        *self.command.lock().unwrap_or_else(PoisonError::into_inner) = quoted(kept);
+    }
+
+    pub(crate) fn command(&self) -> String {
+        self.command.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub(crate) fn show(&self, progress: Progress) -> ControlFlow<()> {
@@ -87,6 +111,14 @@ impl Console {
             _ = self.spinner.suspend(|| writeln!(stream, "{text}"));
         }
     }
+}
+
+/// Words as a shell would take them.
+pub(crate) fn quoted(words: impl IntoIterator<Item: AsRef<OsStr>>) -> String {
+    words
+        .into_iter()
+        .map(|word| shlex::try_quote(&word.as_ref().to_string_lossy()).unwrap_or_default().into_owned())
+        .join(" ")
 }
 
 fn cell(column: &Column, row: usize) -> String {

@@ -31,6 +31,7 @@ struct Cli {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let console = Console::new(cli.quiet);
+    console.hear(std::env::args_os());
     let runtime = Runtime::default().with_seed(cli.seed).with_threads(cli.threads);
     let outcome = cli.command.run(&console, &runtime.on_progress(|progress| console.show(progress)));
     console.finish(outcome)

@@ -20,6 +20,10 @@ pub enum Error {
     Phenotype { gene: String, column: String, value: f64 },
     #[error("there is no memory for more than {0} edges")]
     Memory(usize),
+    #[error(
+        "the profiles give more edges than the limit of {0}; keep each gene's strongest with the option neighbours (--neighbours), or raise min_correlation"
+    )]
+    TooManyEdges(usize),
     #[error("at least one network is needed")]
     NoNetwork,
     #[error("two networks are named {0}; rename one")]

@@ -6,7 +6,7 @@ use derive_setters::Setters;
 use faer::Mat;
 use itertools::Itertools;
 use perturbine_linalg::{Adjacency, Edge, dense};
-use perturbine_runtime::{BadOption, BadSize, Launch, Runtime, vectorised};
+use perturbine_runtime::{BadOption, Job, Launch, Runtime, vectorised};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,8 @@ use crate::{Error, MAX_EDGES, Network, Phenotypes};
 
 /// Correlations are computed this many genes by this many at a time, so that a tile stays in cache.
 const TILE: usize = 256;
+/// Past this many edges, they are all counted before any more are held.
+const FEW_EDGES: usize = 5_000_000;
 
 /// Which pairs of genes become edges.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
@@ -57,9 +59,10 @@ pub fn correlate(
     let units = Mat::from_fn(columns, genes.len(), |column, gene| rows[gene][column]);
     let tile = |first: usize| units.subcols(first, TILE.min(genes.len() - first));
 
-    let (firsts, edge_count) = ((0..genes.len()).step_by(TILE).collect_vec(), AtomicUsize::new(0));
-    let edges = runtime.run(|job| {
+    let firsts = (0..genes.len()).step_by(TILE).collect_vec();
+    let scan = |job: Job, limit: usize, holds: bool| {
         job.begin("correlating", firsts.len());
+        let edge_count = AtomicUsize::new(0);
         let edges_from = |&first: &usize| {
             let mut links = vec![Vec::new(); tile(first).ncols()];
             // Once a gene has enough neighbours, the weakest of them sets its bar.
@@ -77,18 +80,20 @@ pub fn correlate(
                 }
                 job.check()?;
             }
+            let count = links.iter().map(Vec::len).sum();
+            if edge_count.fetch_add(count, Ordering::Relaxed) + count > limit {
+                return Err(Error::TooManyEdges(limit));
+            }
+            job.advance()?;
             let edges =
                 (first..).zip(links).flat_map(|(a, links)| links.into_iter().map(move |(b, r)| (a, b, r.min(1.0))));
-            let edges = edges.collect_vec();
-            BadSize::unless_within(
-                "edges",
-                edge_count.fetch_add(edges.len(), Ordering::Relaxed) + edges.len(),
-                MAX_EDGES,
-            )?;
-            job.advance()?;
-            Ok(edges)
+            Ok(edges.take_while(|_| holds).collect())
         };
         firsts.par_iter().with_max_len(1).map(edges_from).collect::<Result<Vec<Vec<Edge>>, Error>>()
+    };
+    let edges = runtime.run(|job| match scan(job, FEW_EDGES, true) {
+        Err(Error::TooManyEdges(_)) => scan(job, MAX_EDGES, false).and_then(|_| scan(job, MAX_EDGES, true)),
+        edges => edges,
     })?;
     each_edge_once(name, &genes, edges.iter().flatten().copied())
 }

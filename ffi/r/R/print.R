@@ -30,7 +30,7 @@ summary.perturbine <- function(object, ...) {
     perturbine_hierarchy = list(
       headline = sprintf(
         "%d relations among %d genes in %d groups%s",
-        nrow(object$relations), nrow(object$groups), length(unique(object$groups$group)), rates(about)
+        about$relations, nrow(object$groups), length(unique(object$groups$group)), rates(about)
       ),
       tables = tables_of(object, "hierarchy", "modules", "groups")
     ),

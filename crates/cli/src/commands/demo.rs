@@ -7,7 +7,7 @@ use itertools::Itertools;
 use perturbine::{Error, Runtime};
 
 use crate::Cli;
-use crate::console::Console;
+use crate::console::{Console, quoted};
 
 /// The commands that the demo prints and runs. `@` stands for its folder.
 const STEPS: [&str; 4] = [
@@ -32,8 +32,8 @@ impl Arguments {
             let step = format!("perturbine {step}{}", seed.as_deref().unwrap_or_default());
             let place = |word: &str| word.strip_prefix("@/").map_or_else(|| word.into(), |file| self.out.join(file));
             let words = step.split_whitespace().map(place).collect_vec();
-            let quoted = |word: &PathBuf| shlex::try_quote(&word.to_string_lossy()).unwrap_or_default().into_owned();
-            console.say(format!("$ {}", words.iter().map(quoted).join(" ")));
+            console.say(format!("$ {}", quoted(&words)));
+            console.hear(&words);
             Cli::parse_from(&words).command.run(console, runtime)?;
             console.say("");
         }

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use itertools::Itertools;
 use perturbine::io::{Folder, Reader};
 use perturbine::{Error, Report, Runtime};
 
@@ -29,7 +28,7 @@ impl<'a> Run<'a> {
     /// Writes a report, then shows its notes and the first columns of the `shown` tables.
     pub(super) fn deliver(self, report: Report, shown: &[(&str, usize)], runtime: &Runtime) -> Result<(), Error> {
         let Self { reader, folder, out, console } = self;
-        let report = report.state("columns", reader.account()).state("command_line", command_line());
+        let report = report.state("columns", reader.account()).state("command_line", console.command());
         folder.write(&report, &reader.paths(), runtime)?;
         report.notes().for_each(|note| console.note(format!("note: {note}")));
         let page = if report.has_page() { "; open report.html" } else { "" };
@@ -40,17 +39,4 @@ impl<'a> Run<'a> {
         }
         Ok(())
     }
-}
-
-/// The command as it was typed, less the options that change no result.
-fn command_line() -> String {
-    let (mut typed, mut kept) = (std::env::args_os().skip(1), vec!["perturbine".to_owned()]);
-    while let Some(word) = typed.next().as_deref().map(|word| word.to_string_lossy().into_owned()) {
-        match word.split_inclusive('=').next() {
-            Some("--out" | "--threads") => _ = typed.next(),
-            Some("--out=" | "--threads=" | "--quiet") => {}
-            _ => kept.push(word),
-        }
-    }
-    kept.iter().map(|word| shlex::try_quote(word).unwrap_or_default()).join(" ")
 }

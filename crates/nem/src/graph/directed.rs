@@ -100,7 +100,7 @@ impl Graph {
         self.below.iter().zip(&other.below).map(|(row, other)| row.intersection_count(other) - 1).sum()
     }
 
-    /// The transitive closure: an edge wherever there is a path. Takes O(nodes³ / 64) time at worst.
+    /// The transitive closure: an edge wherever there is a path. Takes O(nodes² + nodes · reduced edges / 64) time.
     pub fn closure(&self) -> QuasiOrder {
         QuasiOrder::closing(self)
     }

@@ -31,22 +31,23 @@ pub struct Hierarchy {
 impl Hierarchy {
     pub(super) fn of(order: &QuasiOrder) -> Self {
         // A node reaches more than any node strictly below it, so this is a topological order.
-        let nodes = (0..order.nodes()).sorted_by_cached_key(|&node| Reverse(order.below(node).count_ones(..)));
+        let sizes = order.rows().iter().map(|row| row.count_ones(..)).collect_vec();
+        let nodes = (0..order.nodes()).sorted_by_key(|&node| Reverse(sizes[node]));
         let (mut groups, mut group_of) = (Vec::<Vec<usize>>::new(), vec![usize::MAX; order.nodes()]);
         for node in nodes {
             if group_of[node] == usize::MAX {
-                let group = order.below(node).ones().filter(|&other| order.contains(other, node)).collect_vec();
+                let group = order.below(node).ones().filter(|&other| sizes[other] == sizes[node]).collect_vec();
                 group.iter().for_each(|&member| group_of[member] = groups.len());
                 groups.push(group);
             }
         }
 
-        let mut edges = Vec::new();
-        for (upper, group) in groups.iter().enumerate() {
+        let (mut edges, leaders) = (Vec::new(), groups.iter().map(|group| group[0]).collect_vec());
+        for (upper, &leader) in leaders.iter().enumerate() {
             let mut covered = FixedBitSet::with_capacity(order.nodes());
-            for (lower, other) in groups.iter().enumerate().skip(upper + 1) {
-                if order.contains(group[0], other[0]) && !covered.contains(other[0]) {
-                    covered.union_with(order.below(other[0]));
+            for (lower, &other) in leaders.iter().enumerate().skip(upper + 1) {
+                if !covered.contains(other) && order.contains(leader, other) {
+                    covered.union_with(order.below(other));
                     edges.push((upper, lower));
                 }
             }

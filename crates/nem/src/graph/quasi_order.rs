@@ -13,14 +13,45 @@ use super::{Graph, Hierarchy};
 pub struct QuasiOrder(Graph);
 
 impl QuasiOrder {
-    /// An edge wherever `graph` has a path (Warshall 1962).
+    /// An edge wherever `graph` has a path. A depth-first search closes each strongly connected component once all that
+    /// lies below it is closed (Purdom 1970).
     pub(super) fn closing(graph: &Graph) -> Self {
-        let mut below = graph.rows().to_vec();
-        for middle in 0..below.len() {
-            let onward = below[middle].clone();
-            below.iter_mut().filter(|row| row.contains(middle)).for_each(|row| row.union_with(&onward));
+        let (mut below, nodes) = (graph.rows().to_vec(), graph.nodes());
+        let (mut seen, mut is_waiting) = (FixedBitSet::with_capacity(nodes), FixedBitSet::with_capacity(nodes));
+        // The path has each node with its place among those that wait for their component's first node.
+        let (mut path, mut waiting, mut closed) = (Vec::new(), Vec::new(), Vec::new());
+        let mut next = seen.zeroes().next();
+        loop {
+            if let Some(node) = next {
+                path.push((node, waiting.len()));
+                waiting.push(node);
+                seen.insert(node);
+                is_waiting.insert(node);
+            } else if let Some((node, first)) = path.pop() {
+                let mut covered = FixedBitSet::with_capacity(nodes);
+                for &lower in closed.iter().rev().filter(|&&lower| graph.contains(node, lower)) {
+                    if !covered.contains(lower) {
+                        covered.union_with(&below[lower]);
+                    }
+                }
+                covered.union_with(&below[node]);
+                if covered.intersection_count(&is_waiting) == waiting.len() - first {
+                    for member in waiting.drain(first..) {
+                        below[member].clone_from(&covered);
+                        is_waiting.remove(member);
+                        closed.push(member);
+                    }
+                } else if let Some(&(parent, _)) = path.last() {
+                    below[parent].union_with(&covered);
+                }
+            } else {
+                return Self::of_closed(Graph::from_rows(below));
+            }
+            next = match path.last() {
+                Some(&(node, _)) => first_outside(graph.below(node), &seen),
+                None => seen.zeroes().next(),
+            };
         }
-        Self::of_closed(Graph::from_rows(below))
     }
 
     /// For a graph that is closed by construction.
@@ -81,6 +112,12 @@ impl QuasiOrder {
             allowed.contains(a, b) && allowed.below(b).is_subset(allowed.below(a))
         }))
     }
+}
+
+fn first_outside(set: &FixedBitSet, other: &FixedBitSet) -> Option<usize> {
+    let (word, bits) =
+        set.as_slice().iter().zip(other.as_slice()).map(|(a, b)| a & !b).enumerate().find(|it| it.1 != 0)?;
+    Some(word * usize::BITS as usize + bits.trailing_zeros() as usize)
 }
 
 impl Deref for QuasiOrder {

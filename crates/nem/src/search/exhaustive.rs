@@ -37,12 +37,14 @@ pub(crate) fn best(job: Job, score: &impl Score) -> Result<(QuasiOrder, Vec<f64>
     Ok((QuasiOrder::from_sets(&best.winner[..genes]), probabilities.collect()))
 }
 
-/// Whether scoring every graph takes no more than a few tenths of a second, times `scale`.
+/// Whether scoring every graph takes no more than a few tenths of a second, times `scale`. At the default scale, up to
+/// six genes always count as quick, so that their answer is certain.
 pub(super) fn is_quick(score: &impl Score, scale: f64) -> bool {
     const GRAPHS: [f64; MAX_GENES] = [1.0, 4.0, 29.0, 355.0, 6942.0, 209_527.0, 9_535_241.0];
-    GRAPHS
-        .get(score.genes() - 1)
-        .is_some_and(|graphs| graphs * (10.0 + score.enumeration_cost()) <= 2.5e8 * scale.powi(4).min(scale))
+    scale >= 1.0 && score.genes() <= 6
+        || GRAPHS
+            .get(score.genes() - 1)
+            .is_some_and(|graphs| graphs * (10.0 + score.enumeration_cost()) <= 2.5e8 * scale.powi(4).min(scale))
 }
 
 /// The relations that all the best graphs share.

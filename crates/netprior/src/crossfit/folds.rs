@@ -14,6 +14,7 @@ pub(crate) const MIN_CLASS: usize = 3;
 /// As many hits are taken to be unknown as known. A hit is then half as likely to be unlabelled as any other gene.
 const UNLABELLED: f64 = 1.0 / 3.0;
 
+#[derive(Clone)]
 pub(super) struct Folds<'a> {
     labels: &'a [Option<bool>],
     /// Whether there are enough negatives to stand alone. If not, every gene that is no known hit counts as one.

@@ -37,57 +37,61 @@ const IMPUTATION_ROUNDS: usize = 3;
 /// Known genes are well-studied genes, and a few of them overfit degree badly.
 const DEGREE: Penalty = Penalty::signed(50.0);
 
-/// The scores alone, and whether anything was learnt.
-pub(crate) fn score(
-    job: Job,
-    networks: &Networks,
-    covariates: &Covariates,
-    labels: &[Option<bool>],
-) -> Result<Fit, Error> {
-    let folds = Folds::deal(labels)?;
-    let mut model = regress(job, networks, covariates, &folds)?;
-    impute(job, networks, &folds, &mut model)?;
-    Ok(Fit { learnt: Some(folds.are_beyond_chance(&model.held_out_gains()?)), ..model.scores() })
+/// What the networks make of some labels. It serves any phenotypes.
+#[derive(Clone)]
+pub(crate) struct Crossfit<'a> {
+    networks: &'a Networks,
+    labels: &'a [Option<bool>],
+    folds: Folds<'a>,
+    features: Vec<Feature>,
 }
 
-/// The same scores with their reasons.
-pub(crate) fn explain(
-    job: Job,
-    networks: &Networks,
-    covariates: &Covariates,
-    labels: &[Option<bool>],
-) -> Result<Fit, Error> {
-    job.begin("fitting crossfit", 0);
-    let folds = Folds::deal(labels)?;
-    let mut model = regress(job, networks, covariates, &folds)?;
-    // Imputed labels would lend each network what the others know.
-    let weights = model.worths(job, networks.count)?;
-    impute(job, networks, &folds, &mut model)?;
+impl<'a> Crossfit<'a> {
+    pub(crate) fn new(job: Job, networks: &'a Networks, labels: &'a [Option<bool>]) -> Result<Self, Error> {
+        let folds = Folds::deal(labels)?;
+        let mut features = vec![Feature::fixed(Source::Degree, DEGREE, networks.log_degrees.clone())];
+        features.extend(DIFFUSION.diffused(job, networks, &folds.known())?);
+        features
+            .extend(rows::parts(job, networks, &folds)?.into_iter().map(|(source, part)| ROWS.feature(source, part)));
+        Ok(Self { networks, labels, folds, features })
+    }
 
-    let (fit, learnt) = (model.explain(networks.count), folds.are_beyond_chance(&model.held_out_gains()?));
-    let probability = |&score: &f64| if learnt { sigmoid(score) } else { folds.sample.base_rate };
-    Ok(Fit {
-        probabilities: folds.has_both_classes.then(|| fit.scores.iter().map(probability).collect()),
-        learnt: Some(learnt),
-        neighbours: networks.neighbours(labels.iter().positions(|&label| label == Some(true)), &weights),
-        fixed_effects: covariates.effects(&model, labels),
-        weights,
-        ..fit
-    })
+    /// The scores alone, and whether anything was learnt.
+    pub(crate) fn score(self, job: Job, covariates: &Covariates) -> Result<Fit, Error> {
+        let mut model = regress(job, &self.folds, covariates, self.features)?;
+        impute(job, self.networks, &self.folds, &mut model)?;
+        Ok(Fit { learnt: Some(self.folds.are_beyond_chance(&model.held_out_gains()?)), ..model.scores() })
+    }
+
+    /// The same scores with their reasons.
+    pub(crate) fn explain(self, job: Job, covariates: &Covariates) -> Result<Fit, Error> {
+        let Self { networks, labels, folds, features } = self;
+        let mut model = regress(job, &folds, covariates, features)?;
+        // Imputed labels would lend each network what the others know.
+        let weights = model.worths(job, networks.count)?;
+        impute(job, networks, &folds, &mut model)?;
+
+        let (fit, learnt) = (model.explain(networks.count), folds.are_beyond_chance(&model.held_out_gains()?));
+        let probability = |&score: &f64| if learnt { sigmoid(score) } else { folds.sample.base_rate };
+        Ok(Fit {
+            probabilities: folds.has_both_classes.then(|| fit.scores.iter().map(probability).collect()),
+            learnt: Some(learnt),
+            neighbours: networks.neighbours(labels.iter().positions(|&label| label == Some(true)), &weights),
+            fixed_effects: covariates.effects(&model, labels),
+            weights,
+            ..fit
+        })
+    }
 }
 
-/// Weighs the phenotypes, degree, and what the networks make of the known labels.
 fn regress<'a>(
     job: Job,
-    networks: &Networks,
-    covariates: &Covariates,
     folds: &'a Folds,
+    covariates: &Covariates,
+    features: Vec<Feature>,
 ) -> Result<Regression<'a>, Error> {
     let mut model = Regression::new(&folds.sample);
-    model.extend(covariates.features());
-    model.extend([Feature::fixed(Source::Degree, DEGREE, networks.log_degrees.clone())]);
-    model.extend(DIFFUSION.diffused(job, networks, &folds.known())?);
-    model.extend(rows::parts(job, networks, folds)?.into_iter().map(|(source, part)| ROWS.feature(source, part)));
+    model.extend(covariates.features().chain(features));
     model.fit(job)?;
     Ok(model)
 }

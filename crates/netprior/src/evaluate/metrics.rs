@@ -1,7 +1,7 @@
 //! Measures of a ranking. Genes with equal scores are tied, and their order never matters.
 
 use itertools::Itertools;
-use statrs::function::factorial::ln_binomial;
+use statrs::distribution::{DiscreteCDF, Hypergeometric};
 
 /// The area under the ROC curve and the average precision of genes given as (score, is a hit).
 ///
@@ -32,28 +32,14 @@ pub(super) fn running_overlap(genes: impl IntoIterator<Item = (f64, bool)>, dept
         if curve.len() >= depth {
             break;
         }
-        let p_value = hypergeometric_tail(total, all_hits, curve.len() + size, found + hits);
+        let draws = Hypergeometric::new(total as u64, all_hits as u64, (curve.len() + size) as u64).ok();
+        let p_value =
+            draws.zip((found + hits).checked_sub(1)).map_or(1.0, |(draws, fewer)| draws.sf(fewer as u64).min(1.0));
         curve.extend((1..=size).map(|taken| (found as f64 + (hits * taken) as f64 / size as f64, p_value)));
         found += hits;
     }
     curve.truncate(depth);
     curve
-}
-
-/// The chance of `found` or more hits among `drawn` of `total` genes, of which `hits` are hits.
-fn hypergeometric_tail(total: usize, hits: usize, drawn: usize, found: usize) -> f64 {
-    let choose = |n: usize, k: usize| ln_binomial(n as u64, k as u64);
-    let mut log_term = choose(hits, found) + choose(total - hits, drawn - found) - choose(total, drawn);
-    let mut tail = log_term.exp();
-    for k in found..hits.min(drawn) {
-        let ratio = ((hits - k) * (drawn - k)) as f64 / ((k + 1) * (total + k + 1 - hits - drawn)) as f64;
-        log_term += ratio.ln();
-        tail += log_term.exp();
-        if ratio < 1.0 && log_term.exp() <= 1e-17 * tail {
-            break;
-        }
-    }
-    tail.min(1.0)
 }
 
 /// Benjamini and Hochberg's q-values.
@@ -107,7 +93,6 @@ pub(super) fn rank_biased_overlap(a: &[(usize, usize)], b: &[(usize, usize)], de
 #[cfg(test)]
 mod tests {
     use approx::assert_relative_eq;
-    use statrs::distribution::{DiscreteCDF, Hypergeometric};
 
     use super::*;
 
@@ -124,19 +109,6 @@ mod tests {
         let (overlaps, p_values): (Vec<_>, Vec<_>) = running_overlap(GENES, 4).into_iter().unzip();
         assert_eq!(overlaps, [1.0, 1.5, 2.0, 2.0]);
         assert_relative_eq!(p_values[..], [0.4, 0.3, 0.3, 0.6], epsilon = 1e-12);
-    }
-
-    #[test]
-    fn the_tail_matches_statrs() {
-        for (drawn, found) in [(500, 1), (500, 30), (100, 60), (19_990, 95)] {
-            let expected = Hypergeometric::new(20_000, 100, drawn as u64).unwrap().sf(found as u64 - 1);
-            assert_relative_eq!(
-                hypergeometric_tail(20_000, 100, drawn, found),
-                expected,
-                epsilon = 0.0,
-                max_relative = 1e-8
-            );
-        }
     }
 
     #[test]

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::metrics::auroc_and_average_precision;
 pub use self::result::{Evaluation, Overlap, Performance, Ranker, Stability};
-use crate::crossfit::{self, Covariates, MIN_CLASS};
+use crate::crossfit::{Covariates, Crossfit, MIN_CLASS};
 use crate::networks::Networks;
 use crate::{Error, Options, Screen, em};
 
@@ -78,6 +78,7 @@ pub fn evaluate(
             options,
             both_classes,
             networks: Networks::new(&screen.networks, screen.genes.len()),
+            no_networks: Networks::new(&[], screen.genes.len()),
             converged: true.into(),
         };
         let fold_of = stratified_folds(job, &screen.labels, options.folds);
@@ -110,29 +111,34 @@ struct Trial<'a> {
     options: &'a EvaluateOptions,
     both_classes: bool,
     networks: Networks,
+    no_networks: Networks,
     converged: AtomicBool,
 }
 
-impl Trial<'_> {
-    fn scores(
-        &self,
+impl<'s> Trial<'s> {
+    /// Does what depends on the labels alone, and returns the scores as a function of the phenotypes.
+    fn scorer<'a>(
+        &'a self,
         job: Job,
         ranker: Ranker,
-        labels: &[Option<bool>],
-        phenotypes: MatRef<f64>,
-    ) -> Result<Vec<f64>, Error> {
-        let networks = &self.screen.networks;
-        let degree = |gene| networks.iter().map(|network| network.neighbours(gene).len() as f64).sum();
-        let fit = match ranker {
-            Ranker::Crossfit => crossfit::score(job, &self.networks, &Covariates::new(phenotypes), labels)?,
-            Ranker::Em => em::fit(job, networks, labels, phenotypes, self.model)?,
-            Ranker::Phenotype => {
-                crossfit::score(job, &Networks::new(&[], labels.len()), &Covariates::new(phenotypes), labels)?
-            }
-            Ranker::Degree => return Ok((0..labels.len()).map(degree).collect()),
+        labels: &'a [Option<bool>],
+    ) -> Result<impl Fn(Job, MatRef<f64>) -> Result<Vec<f64>, Error> + Sync + use<'a, 's>, Error> {
+        let (networks, model, converged) = (&self.screen.networks, self.model, &self.converged);
+        let crossfit = match ranker {
+            Ranker::Crossfit => Some(Crossfit::new(job, &self.networks, labels)?),
+            Ranker::Phenotype => Some(Crossfit::new(job, &self.no_networks, labels)?),
+            Ranker::Em | Ranker::Degree => None,
         };
-        self.converged.fetch_and(fit.converged, Ordering::Relaxed);
-        Ok(fit.scores)
+        Ok(move |job: Job, phenotypes: MatRef<f64>| {
+            let degree = |gene| networks.iter().map(|network| network.neighbours(gene).len() as f64).sum();
+            let fit = match crossfit.clone() {
+                Some(crossfit) => crossfit.score(job, &Covariates::new(phenotypes))?,
+                None if ranker == Ranker::Em => em::fit(job, networks, labels, phenotypes, model)?,
+                None => return Ok((0..labels.len()).map(degree).collect()),
+            };
+            converged.fetch_and(fit.converged, Ordering::Relaxed);
+            Ok(fit.scores)
+        })
     }
 
     /// Each gene is tested in its own fold. Folds' scores are on scales of their own, so their ranks are pooled.
@@ -148,7 +154,7 @@ impl Trial<'_> {
         let test = |fold: usize| {
             let is_seen = |gene: usize, hit: bool| fold_of[gene] != fold && (hit || self.both_classes);
             let labels = (0..truth.len()).map(|gene| truth[gene].filter(|&hit| is_seen(gene, hit))).collect_vec();
-            let scores = self.scores(job.task(fold), ranker, &labels, phenotypes)?;
+            let scores = self.scorer(job, ranker, &labels)?(job.task(fold), phenotypes)?;
             job.advance()?;
 
             let candidates = labels.iter().positions(Option::is_none).collect_vec();
@@ -173,9 +179,10 @@ impl Trial<'_> {
     fn stability(&self, job: Job, ranker: Ranker, phenotypes: MatRef<f64>) -> Result<Stability, Error> {
         job.begin("subsampling the phenotypes", self.options.subsamples);
         let labels = &self.screen.labels;
+        let scorer = self.scorer(job, ranker, labels)?;
         let rank = |subsample: usize| {
             let task = job.task(self.options.folds + subsample);
-            let scores = self.scores(task, ranker, labels, thinned(task, phenotypes).as_ref())?;
+            let scores = scorer(task, thinned(task, phenotypes).as_ref())?;
             job.advance()?;
             Ok(metrics::rank_ranges(&labels.iter().positions(Option::is_none).map(|gene| scores[gene]).collect_vec()))
         };

@@ -46,7 +46,6 @@ pub(crate) fn fit(
     controls: &[usize],
     direction: Option<Direction>,
 ) -> Result<Option<Hits>, Error> {
-    job.begin("weighing the phenotypes", 0);
     let known = labels.iter().positions(|&label| label == Some(true)).collect_vec();
     let Some(evidence) = Evidence::weigh(job, phenotypes, controls, &known, direction)? else { return Ok(None) };
     let tails = Tails::new(&evidence, labels.len());

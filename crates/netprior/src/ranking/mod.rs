@@ -8,7 +8,7 @@ use perturbine_runtime::{Job, Launch, Runtime};
 use rayon::prelude::*;
 
 pub use self::result::{FixedEffect, HitList, NetworkWeight, Phenotype, Ranking, ScoredGene, SetRanking};
-use crate::crossfit::{self, Covariates};
+use crate::crossfit::{Covariates, Crossfit};
 use crate::networks::Networks;
 use crate::{Direction, Error, Method, Options, Screen, em, hits};
 
@@ -32,12 +32,13 @@ pub fn prioritise(screen: &Screen, options: &Options, runtime: &Runtime) -> Resu
     let (labels, phenotypes) = (&screen.labels[..], screen.phenotypes_for(options));
     let direction = if options.absolute { Some(Direction::Both) } else { options.direction };
     runtime.run(|job| {
+        job.begin("ranking", 0);
         let networks = Networks::new(&screen.networks, labels.len());
         let covariates = Covariates::new(phenotypes.as_ref());
         let resemblance = || match options.method {
             Method::Em => em::fit(job, &screen.networks, labels, phenotypes.as_ref(), options).map(Some),
             Method::Crossfit if screen.account().positives == 0 => Ok(None),
-            Method::Crossfit => crossfit::explain(job, &networks, &covariates, labels).map(Some),
+            Method::Crossfit => Crossfit::new(job, &networks, labels)?.explain(job, &covariates).map(Some),
         };
         let hits = || hits::fit(job, &networks, screen.phenotypes.as_ref(), labels, &screen.controls, direction);
         let (resemblance, hits) = rayon::join(resemblance, hits);
@@ -61,9 +62,9 @@ fn rank_sets(
     let rank = |(name, members): &(String, Vec<usize>)| {
         let mut labels = vec![None; screen.genes.len()];
         members.iter().for_each(|&gene| labels[gene] = Some(true));
-        let fit = match crossfit::score(job, networks, covariates, &labels) {
+        let fit = match Crossfit::new(job, networks, &labels) {
             Err(Error::TooFewLabels { .. }) => Default::default(),
-            fit => fit?,
+            crossfit => crossfit?.score(job, covariates)?,
         };
         job.advance()?;
         let order = assemble::best_first(&fit.scores).filter(|&gene| labels[gene].is_none()).collect_vec();

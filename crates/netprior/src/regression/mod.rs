@@ -17,6 +17,7 @@ use crate::lanes::{LANES, Lanes};
 const SHARE: usize = 1024;
 
 /// The genes that a regression learns from.
+#[derive(Clone)]
 pub(crate) struct Sample {
     pub(crate) genes: Vec<usize>,
     /// For each of those, the chance that it is a hit, had the odds been even.
@@ -31,11 +32,13 @@ pub(crate) struct Sample {
     pub(crate) base_rate: f64,
 }
 
+#[derive(Clone)]
 enum Values {
     Fixed(Vec<f32>),
     ByLane(Vec<Lanes>),
 }
 
+#[derive(Clone)]
 pub(crate) struct Feature {
     source: Source,
     penalty: Penalty,

@@ -100,7 +100,7 @@ impl Scene {
                 .take_while(move |arrow| arrow.upper == group)
                 .filter(|it| it.confidence.is_none_or(|it| it >= min_confidence))
         };
-        let mut arrows = Vec::new();
+        let (mut arrows, mut has_joined) = (Vec::new(), false);
         for (upper, &group) in groups.iter().enumerate() {
             let mut reached: BTreeMap<usize, Arrow> = from(group).map(|&arrow| (arrow.lower, arrow)).collect();
             while let Some((group, path)) = reached.pop_first() {
@@ -108,6 +108,7 @@ impl Scene {
                     arrows.push(Arrow { upper, lower, ..path });
                     continue;
                 }
+                has_joined = true;
                 for step in from(group) {
                     let confidence = path.confidence.zip(step.confidence).map(|(a, b)| a.min(b));
                     let longer = Arrow { confidence, represses: path.represses != step.represses, ..path };
@@ -123,9 +124,7 @@ impl Scene {
             }
         }
         // Only paths that were joined can be shortcuts.
-        if arrows.iter().any(|it| !from(groups[it.upper]).any(|direct| direct.lower == groups[it.lower]))
-            && let Ok(graph) = Graph::from_edges(groups.len(), arrows.iter().map(|it| (it.upper, it.lower)))
-        {
+        if has_joined && let Ok(graph) = Graph::from_edges(groups.len(), arrows.iter().map(|it| (it.upper, it.lower))) {
             let reduced = graph.reduction();
             arrows.retain(|arrow| reduced.contains(arrow.upper, arrow.lower));
         }

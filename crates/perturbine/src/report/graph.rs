@@ -5,8 +5,11 @@ use crate::graph::{FigureOptions, Graph, Hierarchy, Scene};
 use crate::netprior::GeneSet;
 use crate::{Error, Runtime};
 
+/// A longer list of relations would take gigabytes.
+const MAX_RELATIONS: usize = 25_000_000;
+
 impl Report {
-    /// For any graph on the nodes `names`: the tables `relations` (its closure), `reduction`, `groups`, `hierarchy`,
+    /// For any graph on the nodes `names`: the tables `relations` (its closure, up to 25 million), `reduction`, `groups`, `hierarchy`,
     /// `layout` and `routes`, and the hierarchy as DOT and SVG.
     ///
     /// # Panics
@@ -14,8 +17,12 @@ impl Report {
     pub fn of_graph(graph: &Graph, names: &[String], runtime: &Runtime) -> Self {
         let closed = graph.closure();
         let hierarchy = closed.hierarchy();
+        let count = closed.edge_count();
+        let note = format!("The closure has {count} relations, too many to list. The reduction implies them all.");
         Self::new("graph", runtime.seed(), ())
-            .with([pairs("relations", names, closed.edges())])
+            .state("relations", count)
+            .state("notes", Vec::from_iter((count > MAX_RELATIONS).then_some(note)))
+            .with((count <= MAX_RELATIONS).then(|| pairs("relations", names, closed.edges())))
             .with([pairs("reduction", names, hierarchy.reduction().edges())])
             .with([
                 groups(&hierarchy, names),

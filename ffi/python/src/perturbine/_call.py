@@ -8,9 +8,12 @@ import numbers
 import os
 import sys
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 QUIET_SECONDS = 1.0
 WIDTH = 60
@@ -37,7 +40,7 @@ class Call:
             print(f"\r{line:{WIDTH}}\r", end="", file=sys.stderr, flush=True)
         self.line = line
 
-    def __enter__(self) -> Call:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -124,7 +124,7 @@ def solve_laplacian(network: Any, b: Values, shift: float = 0, **options: Any) -
     """Solves (L + shift I) x = b, where `b` has the genes for its index. Options: `tolerance` and `max_iterations`."""
     if not b.index.is_unique:
         raise ValueError("b names a gene twice")
-    genes, values = [_values.name(gene) for gene in b.index], b.to_numpy(float).ravel(order="F")
+    genes, values = [_values.name(gene) for gene in b.index], np.asarray(b, np.float64).ravel(order="F")
     with Call(**options) as call:
         x = _core.solve_laplacian(call, _values.links(network, "network"), genes, values, shift)
     return b * 0.0 + np.reshape(x, b.shape, order="F")

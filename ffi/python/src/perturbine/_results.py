@@ -34,6 +34,10 @@ def frame(columns: list[_core.Column]) -> pd.DataFrame:
     return table.set_axis([column[0] for column in columns], axis=1)
 
 
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return [{str(key): value for key, value in row.items()} for row in table.to_dict("records")]
+
+
 class Result:
     """Tables, which are also attributes; `documents`, by file name; and the `summary`."""
 
@@ -169,14 +173,14 @@ class Hierarchy(Result):
         import networkx
 
         graph: networkx.DiGraph[str] = networkx.DiGraph()
-        if merged:
-            graph.add_nodes_from(
-                (group, {"genes": list(rows["gene"])}) for group, rows in self.groups.groupby("group", sort=False)
-            )
-        else:
-            graph.add_nodes_from((row.pop("gene"), row) for row in self.groups.to_dict("records"))
-        edges = (self.hierarchy if merged else self.relations).to_dict("records")
-        graph.add_edges_from((row.pop("upstream"), row.pop("downstream"), row) for row in edges)
+        for row in records(self.groups):
+            if merged:
+                graph.add_node(row["group"])
+                graph.nodes[row["group"]].setdefault("genes", []).append(row["gene"])
+            else:
+                graph.add_node(row.pop("gene"), **row)
+        for row in records(self.hierarchy if merged else self.relations):
+            graph.add_edge(row.pop("upstream"), row.pop("downstream"), **row)
         return graph
 
     def _repr_svg_(self) -> str | None:
