@@ -42,7 +42,7 @@ def hierarchy(genes: int, effects: int, replicates: int) -> str:
 
 GENOME = "screen --genes 20000 --informative 4 --noisy 3 --links 3 --labelled 0.01"
 NOTCH = "screen --genes 15000 --informative 11 --noisy 11 --links 4 --labelled 0.119"
-SEARCHES = ("nem nem.greedy", "nem ModuleNetwork", "mnem greedy")
+SEARCHES = ("nem nem.greedy", "nem ModuleNetwork", "mnem greedy", "mnem estimate")
 ROWS = {
     "em-1000": Row("screen --labelled 0.05", "prioritise --method em", ("netprioR em",)),
     "em-genome": Row(GENOME, "prioritise --method em", ("netprioR em",)),
@@ -57,7 +57,8 @@ ROWS = {
     "triples-500": Row(hierarchy(500, 2000, 1), f"nem --method triples {RATES}", ("nem triples",)),
     "triples-1000": Row(hierarchy(1000, 2000, 2), f"nem --method triples {RATES}"),
     "search-20": Row(hierarchy(20, 200, 3), f"nem {RATES}", SEARCHES),
-    "search-100": Row(hierarchy(100, 1000, 3), f"nem {RATES}", ("mnem greedy",)),
+    "search-100": Row(hierarchy(100, 1000, 3), f"nem {RATES}", ("mnem greedy", "mnem estimate")),
+    "search-300": Row(hierarchy(300, 3000, 3), f"nem {RATES}", ("mnem estimate",)),
     "bootstrap-20": Row(hierarchy(20, 600, 1), f"nem --bootstrap 1000 {RATES}"),
     "solver": Row("screen --genes 20000 --links 20", "solver", ("scipy cg",)),
 }

@@ -17,7 +17,7 @@ use perturbine_runtime::{Job, Launch, Runtime, vectorised};
 use rand::RngExt;
 
 use crate::bits::{Quad, SideBySide};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, Thin};
 
 fn main() -> Result<(), perturbine::Error> {
     println!("| Kernel | Data | Kernel, GB/s | Plain read, GB/s | Share |\n|---|--:|--:|--:|--:|");
@@ -58,16 +58,16 @@ fn patterns(job: Job) {
     });
 }
 
-/// What each of 100 genes would add above and below a moving gene, on 1,000 effects.
+/// What each of 100 genes would add below a moving gene, on 1,000 effects of which none is negligible.
 fn moves() {
-    let [weights, ratios] = [0.01, -1.5].map(|value| vec![Lanes::splat(value); 100 * 125]);
-    let column = vec![Lanes::splat(0.3); 125];
-    report("Scoring a move", 2 * size_of_val(&weights[..]), || {
+    let (column, mut weights) = (vec![Lanes::splat(0.3); 125], vec![Thin::default(); 100]);
+    weights.iter_mut().for_each(|weights| weights.fill(&column, &[Lanes::ZERO; 125], |_| Lanes::splat(0.01)));
+    report("Scoring a move", weights.len() * size_of_val(&column[..]), || {
         vectorised(
             #[inline(always)]
             || {
-                for (weights, ratios) in weights.chunks(125).zip(ratios.chunks(125)) {
-                    black_box(Lanes::log_gain(black_box(1.0), weights, &column) + Lanes::dot(&column, ratios));
+                for weights in &weights {
+                    black_box(weights.log_gain(black_box(1.0), &column));
                 }
             },
         )

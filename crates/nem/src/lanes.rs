@@ -69,24 +69,10 @@ impl Lanes {
         self.whole().0.iter().sum()
     }
 
-    /// Σ aᵢbᵢ over the shorter of the two.
+    /// Whether any lane is above that of `other`.
     #[inline(always)]
-    pub(crate) fn dot(a: &[Self], b: &[Self]) -> f64 {
-        let mut sum = Self::ZERO;
-        for (&a, &b) in a.iter().zip(b) {
-            sum += a * b;
-        }
-        sum.sum()
-    }
-
-    /// Σ ln(1 + sign · aᵢbᵢ) over the shorter of the two. Rounding can take a term below zero, so each has a floor.
-    #[inline(always)]
-    pub(crate) fn log_gain(sign: f64, a: &[Self], b: &[Self]) -> f64 {
-        let mut logs = LogSum::new();
-        for (&a, &b) in a.iter().zip(b) {
-            logs.add((Self::ONE + Self::splat(sign) * a * b).max(Self::TINY));
-        }
-        logs.total()
+    pub(crate) fn exceeds(self, other: Self) -> bool {
+        self.0.iter().zip(other.0).fold(false, |any, (&a, b)| any | (a > b))
     }
 
     /// eˣ to a relative 4e-14. It is 2ᵏ · eʳ with k the whole number nearest to x / ln 2, and Taylor's series for eʳ.
@@ -125,6 +111,57 @@ impl AddAssign for Lanes {
     #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
+    }
+}
+
+/// A column of which only the blocks that matter are kept. The others count as zero.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Thin {
+    blocks: Vec<u32>,
+    values: Vec<Lanes>,
+}
+
+impl Thin {
+    /// Keeps `value(block)` wherever `column` exceeds `floors`.
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, column: &[Lanes], floors: &[Lanes], value: impl Fn(usize) -> Lanes) {
+        self.blocks.resize(floors.len(), 0);
+        // Every block is written and only some are counted, since a branch here could not be foreseen.
+        let mut count = 0;
+        for (block, (lanes, &floor)) in column.iter().zip(floors).enumerate() {
+            self.blocks[count] = block as u32;
+            count += usize::from(lanes.exceeds(floor));
+        }
+        self.blocks.truncate(count);
+        self.values.clear();
+        for &block in &self.blocks {
+            self.values.push(value(block as usize));
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, Lanes)> {
+        self.blocks.iter().zip(&self.values).map(|(&block, &value)| (block as usize, value))
+    }
+
+    /// Σ aᵢbᵢ, where this is a.
+    #[inline(always)]
+    pub(crate) fn dot(&self, b: &[Lanes]) -> f64 {
+        let mut sum = Lanes::ZERO;
+        for (block, a) in self.iter() {
+            sum += a * b[block];
+        }
+        sum.sum()
+    }
+
+    /// Σ ln(1 + sign · aᵢbᵢ). Rounding can take a term below zero, so each has a floor.
+    #[inline(always)]
+    pub(crate) fn log_gain(&self, sign: f64, b: &[Lanes]) -> f64 {
+        let mut logs = LogSum::new();
+        for (block, a) in self.iter() {
+            logs.add((Lanes::ONE + Lanes::splat(sign) * a * b[block]).max(Lanes::TINY));
+        }
+        logs.total()
     }
 }
 

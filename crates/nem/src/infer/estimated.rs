@@ -252,7 +252,7 @@ impl Model for Estimated<'_> {
     }
 
     fn refit(&self, job: Job, rows: &[usize]) -> Result<QuasiOrder, Error> {
-        let (effort, hopeful) = (Effort::light(self.options.effort), self.rates.hopeful(&self.calls.select(rows)).1);
+        let (effort, hopeful) = (Effort::resample(self.options.effort), self.rates.hopeful(&self.calls.select(rows)).1);
         let build = || search(job, &Nested::new(&hopeful, &self.knowledge, self.link_cost), effort, None);
         let start = (self.options.method == Method::Search).then(build).transpose()?;
         let found = self.find(job, rows, effort, start.as_ref())?;

@@ -111,7 +111,7 @@ impl Model for Paper<'_> {
     }
 
     fn refit(&self, job: Job, rows: &[usize]) -> Result<QuasiOrder, Error> {
-        Ok(self.find(job, &self.effects.select(rows), Effort::light(self.options.effort), None)?.graph)
+        Ok(self.find(job, &self.effects.select(rows), Effort::resample(self.options.effort), None)?.graph)
     }
 
     fn score(&self, _: Job, graph: QuasiOrder) -> Result<GraphScore, Error> {

@@ -17,6 +17,8 @@ use crate::score::{Score, Slot};
 
 /// The most genes that one shake takes out.
 const SHAKE_SIZE: usize = 7;
+/// The patience of the two chains that show whether more are needed.
+const SHORT_PATIENCE: usize = 12;
 
 /// How hard to search. Nothing here depends on the number of threads or on the clock.
 #[derive(Clone, Copy, Debug)]
@@ -27,21 +29,28 @@ pub(crate) struct Effort {
     budget: f64,
     /// Whether every gene is moved at least once, whatever that takes.
     is_thorough: bool,
+    /// Whether chains go on past their first local optimum.
+    shakes: bool,
 }
 
 impl Effort {
     pub(crate) fn full(scale: f64) -> Self {
-        Self { chains: 4, scale, budget: 1.0, is_thorough: true }
+        Self { chains: 4, scale, budget: 1.0, is_thorough: true, shakes: true }
     }
 
     /// For fits that are repeated many times.
     pub(crate) fn light(scale: f64) -> Self {
-        Self { chains: 1, scale: scale / 8.0, budget: 1.0, is_thorough: true }
+        Self { chains: 1, scale: scale / 8.0, budget: 1.0, is_thorough: true, shakes: true }
+    }
+
+    /// For a resample of a bootstrap, whose graph varies more with its data than with its search.
+    pub(crate) fn resample(scale: f64) -> Self {
+        Self { shakes: scale > 1.0, ..Self::light(scale) }
     }
 
     /// For the last of several searches, each of which starts from the one before.
     pub(crate) fn last(scale: f64) -> Self {
-        Self { chains: 1, scale, budget: 0.25, is_thorough: true }
+        Self { chains: 1, scale, budget: 0.25, is_thorough: true, shakes: true }
     }
 
     /// For a score whose start is so good that fresh chains would add nothing.
@@ -51,7 +60,7 @@ impl Effort {
 
     /// For a method that must stay quick.
     pub(crate) fn brief(self) -> Self {
-        Self { chains: 1, scale: self.scale / 8.0, budget: 0.125, is_thorough: false }
+        Self { chains: 1, scale: self.scale / 8.0, budget: 0.125, is_thorough: false, shakes: true }
     }
 
     /// For a search that another will follow.
@@ -97,23 +106,38 @@ fn climb(job: Job, score: &impl Score, effort: Effort, start: Option<&QuasiOrder
     // Where a chain can afford few passes over the genes, a fresh one would not catch up with the start.
     let is_large = moves < 10 * score.genes();
     let chains = if is_large { effort.chains.min(if start.is_some() { 1 } else { 2 }) } else { effort.chains };
-    job.begin("searching", chains);
-    let run = |index: usize| {
-        let mut chain = Chain::new(job.task(index), score, score.slot(), moves);
-        match start.filter(|_| index == 0) {
-            Some(graph) => chain.adopt(graph),
-            None => chain.build()?,
-        }
-        chain.polish()?;
-        if chain.wander(effort.patience(score))? {
+    let run = |job: Job, chains: usize, patience: usize| {
+        let chain = |index: usize| {
+            let mut chain = Chain::new(job.task(index), score, score.slot(), moves);
+            match start.filter(|_| index == 0) {
+                Some(graph) => chain.adopt(graph),
+                None => chain.build()?,
+            }
             chain.polish()?;
-        }
-        job.advance()?;
-        Ok(chain.state.draft.to_order())
+            if chain.wander(patience)? {
+                chain.polish()?;
+            }
+            Ok(chain.outcome())
+        };
+        (0..chains).into_par_iter().with_max_len(1).map(chain).collect::<Result<Vec<_>, Error>>()
     };
-    let found: Vec<_> = (0..chains).into_par_iter().with_max_len(1).map(run).collect::<Result<_, Error>>()?;
+    job.begin("searching", 0);
+    // Where two short chains end at one graph, the data are so clear that longer ones find no better.
+    let patience = if effort.shakes { effort.patience(score) } else { 0 };
+    let mut found = if chains > 1 { run(job.task(chains), 2, patience.min(SHORT_PATIENCE))? } else { Vec::new() };
+    match &found[..] {
+        [a, b] if a.1 == b.1 => {}
+        [a, b] if is_large => {
+            let (better, worse) = if a.0 >= b.0 { (&a.1, &b.1) } else { (&b.1, &a.1) };
+            let mut chain = Chain::new(job.task(chains), score, score.slot(), moves);
+            chain.adopt(better);
+            chain.reconsider(worse)?;
+            found.push(chain.outcome());
+        }
+        _ => found.extend(run(job, chains, patience)?),
+    }
     // The required relations alone break no rule, so the winner never does.
-    let scored = found.into_iter().chain([prior.required().clone()]).map(|graph| (score.of(&graph), graph));
+    let scored = found.into_iter().chain([(score.of(prior.required()), prior.required().clone())]);
     Ok(scored
         .reduce(|best, next| if next.0 > best.0 + prior.rounding { next } else { best })
         .expect("there are graphs")
@@ -249,16 +273,31 @@ impl<'a, S: Score, T: Slot<S::Memory>> Chain<'a, S, T> {
     fn wander(&mut self, patience: usize) -> Result<bool, Error> {
         let (start, mut waited) = (self.state.value, 0);
         while waited < patience && self.moves_left > 0 && self.movable.len() > 1 {
-            waited = if self.shake()? { 0 } else { waited + 1 };
+            let centre = self.movable[self.random.random_range(..self.movable.len())];
+            waited = if self.shake(centre)? { 0 } else { waited + 1 };
         }
         Ok(self.state.value > start)
     }
 
+    /// Shakes around each gene whose nearest neighbours are other in `rival`, which is where a chain may be stuck.
+    fn reconsider(&mut self, rival: &QuasiOrder) -> Result<(), Error> {
+        let (ours, theirs) = (self.state.draft.to_order().hierarchy().reduction(), rival.hierarchy().reduction());
+        let disputed = ours.edges().filter(|&(a, b)| !theirs.contains(a, b)).flat_map(|(a, b)| [a, b]).unique();
+        for centre in disputed {
+            while self.moves_left > 0 && self.shake(centre)? {}
+        }
+        Ok(())
+    }
+
+    fn outcome(&self) -> (f64, QuasiOrder) {
+        let graph = self.state.draft.to_order();
+        (self.score.of(&graph), graph)
+    }
+
     /// Rebuilds a few genes that lie close together, and lets all whose relations changed settle. Keeps the result, and
     /// returns true, if it is better.
-    fn shake(&mut self) -> Result<bool, Error> {
+    fn shake(&mut self, centre: usize) -> Result<bool, Error> {
         let before = self.state.clone();
-        let centre = self.movable[self.random.random_range(..self.movable.len())];
         let mut genes = self.movable.clone();
         genes.sort_by_cached_key(|&gene| {
             (before.draft.distance(centre, gene) as f64 * self.random.random_range(0.2..1.0)).to_bits()

@@ -7,6 +7,8 @@ mod ratios;
 mod slot;
 mod subsets;
 
+use std::borrow::Cow;
+
 use perturbine_runtime::vectorised;
 pub(crate) use rates::{Expected, Rates};
 pub(crate) use ratios::Ratios;
@@ -19,18 +21,21 @@ use crate::lanes::Lanes;
 const WORK: f64 = 1.5e9;
 
 pub(crate) struct Nested<'a> {
-    ratios: &'a Ratios,
+    ratios: Cow<'a, Ratios>,
     prior: Prior,
 }
 
 impl<'a> Nested<'a> {
     pub(crate) fn new(ratios: &'a Ratios, knowledge: &Knowledge, link_cost: f64) -> Self {
-        Self { ratios, prior: Prior::new(knowledge.clone(), link_cost, ratios.mass(), ratios.effects()) }
+        Self {
+            ratios: Cow::Owned(ratios.sorted()),
+            prior: Prior::new(knowledge.clone(), link_cost, ratios.mass(), ratios.effects()),
+        }
     }
 
     /// With a prior that was made for other ratios on as many genes.
     pub(crate) fn with_prior(ratios: &'a Ratios, prior: Prior) -> Self {
-        Self { ratios, prior }
+        Self { ratios: Cow::Borrowed(ratios), prior }
     }
 }
 
@@ -82,10 +87,10 @@ impl Score for Nested<'_> {
     }
 
     fn slot(&self) -> impl Slot<Vec<Lanes>> {
-        slot::Weights::new(self.ratios, &self.prior)
+        slot::Weights::new(&self.ratios, &self.prior)
     }
 
     fn walker(&self) -> impl Walker {
-        subsets::Subsets::new(self.ratios)
+        subsets::Subsets::new(&self.ratios)
     }
 }

@@ -119,6 +119,27 @@ impl Ratios {
         })
     }
 
+    /// By effect, the sum of its positive ratios: the most that any set of genes could explain.
+    fn ceilings(&self) -> Vec<Lanes> {
+        let mut ceilings = vec![Lanes::ZERO; self.blocks()];
+        for column in self.values.chunks(self.blocks()) {
+            ceilings.iter_mut().zip(column).for_each(|(ceiling, ratio)| *ceiling += ratio.max(Lanes::ZERO));
+        }
+        ceilings
+    }
+
+    /// With the effects in order of their ceilings, so that those of one gene mostly share their blocks.
+    pub(super) fn sorted(&self) -> Self {
+        let at = |column: &[Lanes], effect: usize| column[effect / WIDTH].0[effect % WIDTH];
+        let (ceilings, mut order, mut sorted) = (self.ceilings(), Vec::from_iter(0..self.effects), self.clone());
+        order.sort_by_cached_key(|&effect| at(&ceilings, effect).to_bits());
+        let columns = sorted.values.chunks_mut(self.blocks()).zip(self.values.chunks(self.blocks()));
+        for (to, from) in columns.chain([(&mut sorted.nulls[..], &self.nulls[..])]) {
+            to.iter_mut().flat_map(|lanes| &mut lanes.0).zip(&order).for_each(|(to, &effect)| *to = at(from, effect));
+        }
+        sorted
+    }
+
     pub(crate) fn genes(&self) -> usize {
         self.genes
     }

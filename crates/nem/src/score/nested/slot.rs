@@ -16,11 +16,15 @@ use perturbine_runtime::vectorised;
 
 use super::Ratios;
 use crate::graph::{ABOVE, BELOW, Draft, Placement};
-use crate::lanes::{Lanes, LogSum, for_each_column};
+use crate::lanes::{Lanes, LogSum, Thin, for_each_column};
 use crate::score::{Prior, Slot};
 
 /// Parents under which the block is tried afresh.
 const PARENTS: usize = 2;
+/// A place that stays this many nats below an effect's best, wherever the block goes, is left out.
+const NEGLIGIBLE: f64 = 20.0;
+/// Effects that are less likely than this to attach to the block say nothing of its ancestors.
+const UNATTACHED: Lanes = Lanes::splat(1e-3);
 
 pub(super) struct Weights<'a> {
     ratios: &'a Ratios,
@@ -29,7 +33,7 @@ pub(super) struct Weights<'a> {
     /// One gene of each group that the block may be related to, those with the fewest ancestors first.
     leaders: Vec<usize>,
     /// For each leader, its group's w, divided by the exponential of the effect's peak.
-    weights: Vec<Lanes>,
+    weights: Vec<Thin>,
     /// The same for the null attachment and all other genes.
     nulls: Vec<Lanes>,
     /// The sum of all w, if subtracting from it is safe: a tiny r would magnify the rounding.
@@ -69,6 +73,7 @@ impl Slot<Vec<Lanes>> for Weights<'_> {
         others.toggle_range(..);
         (self.peaks, self.nulls) = self.ratios.peaks_and_totals(sums, others.ones().collect_vec().into_iter());
         self.r = self.ratios.sum_of(block.iter().copied());
+        let mut floors = self.r.clone();
 
         vectorised(
             #[inline(always)]
@@ -80,21 +85,26 @@ impl Slot<Vec<Lanes>> for Weights<'_> {
                 for (block, peak) in self.peaks.iter_mut().enumerate() {
                     // With nothing else in the graph there is no peak, and any number will do.
                     *peak = peak.max(Lanes::splat(-1e9));
+                    floors[block] = *peak - Lanes::splat(NEGLIGIBLE) - self.r[block].max(Lanes::ZERO - self.r[block]);
                     (self.nulls[block], self.r[block]) =
                         (self.nulls[block] * (lower[block] - *peak).exp(), self.r[block].exp());
                 }
             },
         );
-        let mut columns = self.weights.chunks_mut(blocks).zip(&self.leaders).collect_vec();
+        let mut columns = self.weights.iter_mut().zip(&self.leaders).collect_vec();
         for_each_column(
             &mut columns,
             blocks,
             #[inline(always)]
             |_, (weights, leader)| {
                 let size = Lanes::splat(draft.group(**leader).map(|gene| self.ratios.weights[gene]).sum());
-                for ((weight, &sum), &peak) in weights.iter_mut().zip(sum(**leader)).zip(&self.peaks) {
-                    *weight = size * (sum - peak).exp();
-                }
+                let sums = sum(**leader);
+                weights.fill(
+                    sums,
+                    &floors,
+                    #[inline(always)]
+                    |block| size * (sums[block] - self.peaks[block]).exp(),
+                );
             },
         );
         let is_safe = self.r.iter().flat_map(|r| r.0).all(|r| r > 1e-5);
@@ -124,7 +134,7 @@ impl Slot<Vec<Lanes>> for Weights<'_> {
     /// the block now.
     fn estimate(&self, placement: &Placement, at: &Parts, gains: &mut [Vec<f64>; 2]) {
         let sign = |side: usize, gene| if placement.0[side].contains(gene) { -1.0 } else { 1.0 };
-        let (mut leverage, mut posterior) = (self.r.clone(), at.own.clone());
+        let (mut leverage, mut posterior, mut attached) = (self.r.clone(), at.own.clone(), Thin::default());
         vectorised(
             #[inline(always)]
             || {
@@ -133,6 +143,12 @@ impl Slot<Vec<Lanes>> for Weights<'_> {
                     leverage[block] = (self.r[block] - Lanes::ONE) * inverse;
                     posterior[block] = at.own[block] * inverse;
                 }
+                attached.fill(
+                    &posterior,
+                    &vec![UNATTACHED; posterior.len()],
+                    #[inline(always)]
+                    |block| posterior[block],
+                );
             },
         );
         // There are no more leaders than genes, so one pass serves both sides.
@@ -143,10 +159,10 @@ impl Slot<Vec<Lanes>> for Weights<'_> {
             #[inline(always)]
             |index, found| {
                 if self.prior.allows(index, self.block[0]) {
-                    found[ABOVE] = sign(ABOVE, index) * Lanes::dot(&posterior, self.ratios.column(index));
+                    found[ABOVE] = sign(ABOVE, index) * attached.dot(self.ratios.column(index));
                 }
                 if let Some(&leader) = self.leaders.get(index) {
-                    found[BELOW] = Lanes::log_gain(sign(BELOW, leader), &self.weights[index * blocks..], &leverage);
+                    found[BELOW] = self.weights[index].log_gain(sign(BELOW, leader), &leverage);
                 }
             },
         );
@@ -167,7 +183,7 @@ impl Slot<Vec<Lanes>> for Weights<'_> {
                     *shown = (Lanes::ONE - self.r[block].recip()).max(Lanes::ZERO) * inverse;
                 }
                 for (leader, weights) in self.columns().filter(|column| !placement.0[BELOW].contains(column.0)) {
-                    crowding.push((Lanes::dot(&shown, weights), leader));
+                    crowding.push((weights.dot(&shown), leader));
                 }
             },
         );
@@ -198,7 +214,7 @@ impl<'a> Weights<'a> {
             prior,
             block,
             leaders,
-            weights: zeros(ratios.genes()),
+            weights: vec![Thin::default(); ratios.genes()],
             nulls: zeros(1),
             totals,
             peaks: zeros(1),
@@ -207,8 +223,8 @@ impl<'a> Weights<'a> {
     }
 
     #[inline(always)]
-    fn columns(&self) -> impl Iterator<Item = (usize, &[Lanes])> {
-        self.leaders.iter().copied().zip(self.weights.chunks(self.peaks.len()))
+    fn columns(&self) -> impl Iterator<Item = (usize, &Thin)> {
+        self.leaders.iter().copied().zip(&self.weights)
     }
 
     /// The sums of w outside D and inside it.
@@ -228,7 +244,9 @@ impl<'a> Weights<'a> {
             #[inline(always)]
             || {
                 for (_, weights) in self.columns().filter(|column| counts(column.0)) {
-                    sums.iter_mut().zip(weights).for_each(|(sum, &weight)| *sum += weight);
+                    for (block, weight) in weights.iter() {
+                        sums[block] += weight;
+                    }
                 }
             },
         );
