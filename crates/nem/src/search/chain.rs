@@ -18,7 +18,7 @@ use crate::score::{Score, Slot};
 /// The most genes that one shake takes out.
 const SHAKE_SIZE: usize = 7;
 /// The patience of the two chains that show whether more are needed.
-const SHORT_PATIENCE: usize = 12;
+const SHORT_PATIENCE: usize = 16;
 
 /// How hard to search. Nothing here depends on the number of threads or on the clock.
 #[derive(Clone, Copy, Debug)]
@@ -269,11 +269,15 @@ impl<'a, S: Score, T: Slot<S::Memory>> Chain<'a, S, T> {
         is_better
     }
 
-    /// Shakes until `patience` shakes in a row gain nothing. Returns whether any did.
+    /// Shakes around each gene in turn, until `patience` shakes in a row gain nothing. Returns whether any did.
     fn wander(&mut self, patience: usize) -> Result<bool, Error> {
         let (start, mut waited) = (self.state.value, 0);
-        while waited < patience && self.moves_left > 0 && self.movable.len() > 1 {
-            let centre = self.movable[self.random.random_range(..self.movable.len())];
+        let mut centres = self.movable.clone();
+        centres.shuffle(&mut self.random);
+        for &centre in centres.iter().cycle() {
+            if waited >= patience || self.moves_left == 0 || centres.len() == 1 {
+                break;
+            }
             waited = if self.shake(centre)? { 0 } else { waited + 1 };
         }
         Ok(self.state.value > start)
