@@ -73,7 +73,9 @@ impl Mixture {
             }
             false => (fitted(&genes, &rungs), 0.0),
         };
-        let support = groups.log_likelihood + of_controls - fitted(&all, &[]).log_likelihood - all.total().ln();
+        // Beside Schwarz's penalty, each rung gains up to half a nat by chance.
+        let penalty = all.total().ln() + rungs.len() as f64 / 2.0;
+        let support = groups.log_likelihood + of_controls - fitted(&all, &[]).log_likelihood - penalty;
 
         let noise = groups.noise.densities(&genes.points);
         let tail = |side: usize| {

@@ -30,7 +30,7 @@ const OWN_LABEL: Penalty = Penalty::positive(1.0);
 const SURE: f64 = 5.0;
 
 pub(crate) struct Hits {
-    /// Its scores are the log odds of a real phenotype. They and its probabilities are NaN for a gene without one.
+    /// Its scores are the log odds of a real phenotype, if the screen has any. They are NaN for a gene without one.
     pub(crate) fit: Fit,
     pub(crate) direction: Direction,
     /// Whether the screen as a whole can be told from noise.
@@ -53,9 +53,8 @@ pub(crate) fn fit(
     let model = prior(job, networks, &sample, &tails.seeds(&evidence, &known), !known.is_empty())?;
     let Evidence { genes, mut log_ratios, support, direction, .. } = evidence;
 
-    // Where the screen may be all noise, every gene's odds fall by the odds of that.
     let support = support + model.held_out_gains()?.iter().sum::<f64>().max(0.0);
-    let shift = centre(&mut log_ratios) + support.min(0.0);
+    let shift = centre(&mut log_ratios);
     let mut own = vec![f64::NAN; labels.len()];
     izip!(&genes, log_ratios).for_each(|(&gene, log_ratio)| own[gene] = log_ratio);
     let mut fit = model.explain(networks.count);
@@ -65,9 +64,11 @@ pub(crate) fn fit(
     fit.parts[networks.count + 1] = own;
 
     let tempered = |score: f64| if score > SURE { SURE + (score - SURE).ln_1p() } else { score };
-    fit.probabilities = Some(fit.scores.iter().map(|&score| sigmoid(tempered(score))).collect());
+    // No gene is likelier to be a hit than the screen is to have any.
+    let probabilities = fit.scores.iter().map(|&score| sigmoid(support) * sigmoid(tempered(score))).collect_vec();
     fit.weights = model.worths(job, networks.count)?;
-    fit.neighbours = networks.neighbours(fit.scores.iter().positions(|&score| score > 0.0), &fit.weights);
+    fit.neighbours = networks.neighbours(probabilities.iter().positions(|&it| it > 0.5), &fit.weights);
+    fit.probabilities = Some(probabilities);
     Ok(Some(Hits { fit, direction, has_signal: support > 0.0 }))
 }
 
