@@ -131,3 +131,26 @@ fn a_file_for_each_perturbation_gives_a_signed_hierarchy_with_bars() {
     folder.run("nem --effects hif.csv vhl.csv --no-pictures --out o");
     assert!(!folder.path("o/hierarchy.svg").exists());
 }
+
+#[test]
+fn a_figure_has_only_the_chosen_genes_and_never_replaces_its_fit() {
+    let folder = Folder::new();
+    folder.run("simulate hierarchy --effects 200 --out data");
+    folder.run("nem --effects data/effects.tsv --out fit");
+    folder.write("sets.gmt", "kinases\tna\tS1\tS2\nabsent\tna\tS3\n");
+    folder.run("figure --fit fit --genes S1,S2 --gene-sets sets.gmt --out o");
+    for svg in ["o/hierarchy.svg", "o/heatmap.svg"].map(|file| folder.read(file)) {
+        assert!(svg.contains("S1") && svg.contains(">kinases<") && !svg.contains("S3") && !svg.contains("absent"));
+    }
+    folder.refuse("figure --fit fit --min-confidence 0.5 --out o", &["bootstrap"]);
+    folder.refuse("figure --fit fit --out fit", &["would be overwritten"]);
+}
+
+#[test]
+fn a_chain_of_the_most_nodes_is_reduced_and_drawn_without_its_list_of_relations() {
+    let folder = Folder::new();
+    let edges: String = (1..20_000).map(|node| format!("n{}\tn{node}\n", node - 1)).collect();
+    folder.write("chain.tsv", format!("upstream\tdownstream\n{edges}")).run("hierarchy --graph chain.tsv --out o");
+    assert_eq!(folder.rows("o/reduction.tsv").len(), 19_999);
+    assert!(folder.read("o/summary.json").contains("199990000 relations") && !folder.path("o/relations.tsv").exists());
+}

@@ -53,3 +53,22 @@ fn the_networks_help_on_the_t_cell_screen() {
         assert!(found.len() == 3 && found["crossfit"] > found["phenotype"].max(found["degree"]), "{found:?}");
     }
 }
+
+#[test]
+#[ignore = "needs the shared data"]
+fn one_donors_hit_list_repeats_in_the_other_more_than_its_fold_changes_do() {
+    let (folder, file) = (Folder::new(), "data/human/tcr_screen.tsv.gz");
+    let networks = networks("hint bioplex3_293t depmap_coessentiality string11_high");
+    folder.run(&format!(
+        "prioritise {networks} --phenotypes shared/{file} --columns ifng_lfc_donor1 --direction low --out o"
+    ));
+    folder.run(&format!("prioritise {networks} --phenotypes shared/{file} --out all"));
+    let (hits, all) = (folder.rows("o/hits.tsv"), folder.rows("all/hits.tsv"));
+    let lowest = |donor: usize, count: usize| {
+        let changes = numbers(&all, "gene", &format!("phenotype_ifng_lfc_donor{donor}"));
+        changes.into_iter().k_smallest_by(count, |a, b| a.1.total_cmp(&b.1)).map(|(gene, _)| gene).collect_vec()
+    };
+    let confirmed = lowest(2, 200);
+    let ours = hits[..100].iter().filter(|row| confirmed.contains(&row["gene"])).count();
+    assert!(ours > lowest(1, 100).iter().filter(|gene| confirmed.contains(gene)).count(), "{ours}");
+}

@@ -85,8 +85,7 @@ pub unsafe extern "C" fn ptb_thin(
     create(out, error, || {
         // SAFETY: the header's contract.
         let network = netprior::thin(unsafe { Edges::new(network, 0) }?.to_network()?, neighbours)?;
-        let mut options = NetworkOptions::default();
-        options.neighbours = Some(neighbours);
+        let options = NetworkOptions::default().with_neighbours(neighbours);
         Ok(Report::of_networks(&[network], &options, &Runtime::default()).into())
     })
 }

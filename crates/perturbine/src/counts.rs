@@ -21,8 +21,7 @@ pub fn nem_of_counts(
 ) -> Result<(Contrast, Inference), Error> {
     BadOption::unless(options.bootstrap <= 1_000_000, "bootstrap", options.bootstrap, "at most 1e6")
         .map_err(nem::Error::from)?;
-    let (fit, mut once) = (runtime.run(|job| Fit::new(job, experiment, testing))?, options.clone());
-    once.bootstrap = 0;
+    let (fit, once) = (runtime.run(|job| Fit::new(job, experiment, testing))?, options.clone().with_bootstrap(0));
     let found = runtime.run(|job| fit.calibrated_contrast(job))?;
     let mut inference = crate::nem(&effects_of(&found)?, &once, runtime)?;
 
@@ -83,10 +82,9 @@ impl Default for CellDesign {
 /// # Errors
 /// If a setting is out of range.
 pub fn simulate_cells(design: &CellDesign, runtime: &Runtime) -> Result<(Experiment<'static>, nem::Simulation), Error> {
-    let mut pattern = nem::Design::default();
-    (pattern.genes, pattern.effects, pattern.density) =
-        (design.genes, Some(design.effects.div_ceil(4)), design.density);
-    (pattern.replicates, pattern.alpha, pattern.beta, pattern.acyclic) = (1, 0.0, 0.0, true);
+    let pattern = nem::Design::default().with_genes(design.genes).with_effects(design.effects.div_ceil(4));
+    let pattern =
+        pattern.with_density(design.density).with_replicates(1).with_alpha(0.0).with_beta(0.0).with_acyclic(true);
     let truth = nem::simulate(&pattern, runtime)?;
     // Every fourth gene responds, by a half to one and a half doublings, either way.
     let changes = |(column, name): (usize, &String)| {

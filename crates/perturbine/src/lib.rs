@@ -4,7 +4,7 @@
 //! - [`nem()`] orders perturbed genes into a hierarchy from their nested effects. Its types are in [`mod@nem`].
 //! - [`contrast()`] tests perturbed cells against their controls, and [`nem_of_counts`] goes on to their hierarchy. Its
 //!   types are in [`mod@contrast`].
-//! - [`Report`] turns any result into the tables that the command line writes, and that C and R return.
+//! - [`Report`] turns any result into the tables that the command line writes, and that the other languages return.
 //! - `io`, a default feature, reads input files and writes reports.
 //!
 //! ```

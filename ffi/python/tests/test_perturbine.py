@@ -102,6 +102,7 @@ def test_errors_name_their_cause(simulation):
 
 
 def test_another_thread_runs_during_a_fit_and_can_interrupt_it(simulation):
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     started = threading.Event()
     threading.Thread(target=lambda: started.wait(60) and os.kill(os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):

@@ -1,4 +1,4 @@
-//! Results as named tables. The command line writes these to files, and C and R return them, so all agree.
+//! Results as named tables. The command line writes these to files, and the other languages return them, so all agree.
 
 mod contrast;
 mod findings;

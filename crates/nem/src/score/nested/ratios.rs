@@ -14,6 +14,9 @@ use crate::evidence::{Cells, Effects, Tally};
 use crate::graph::QuasiOrder;
 use crate::lanes::{Lanes, LogSum, WIDTH, for_each_column};
 
+/// Blocks of all genes together that one thread sums at a time.
+const STRIP: usize = 1 << 13;
+
 /// R, column by column. Columns are padded with zeros, which score the same under every graph.
 #[derive(Clone, Debug)]
 pub(crate) struct Ratios {
@@ -244,21 +247,25 @@ impl Ratios {
     pub(super) fn peaks_and_totals(
         &self,
         sums: &[Lanes],
-        genes: impl Iterator<Item = usize> + Clone,
+        genes: impl Iterator<Item = usize> + Clone + Sync,
     ) -> (Vec<Lanes>, Vec<Lanes>) {
-        let (mut peaks, mut totals, column) =
-            (self.nulls.clone(), self.nulls.clone(), |gene: usize| &sums[gene * self.blocks()..]);
-        vectorised(
+        let (mut peaks, mut totals) = (self.nulls.clone(), self.nulls.clone());
+        // A strip of effects stays in cache for its second pass.
+        let strip = STRIP.div_ceil(self.genes);
+        for_each_column(
+            &mut peaks.chunks_mut(strip).zip(totals.chunks_mut(strip)).collect::<Vec<_>>(),
+            4 * STRIP,
             #[inline(always)]
-            || {
+            |index, (peaks, totals)| {
+                let column = |gene: usize| &sums[gene * self.blocks() + index * strip..];
                 for gene in genes.clone() {
                     peaks.iter_mut().zip(column(gene)).for_each(|(peak, &sum)| *peak = peak.max(sum));
                 }
-                for (total, &peak) in totals.iter_mut().zip(&peaks) {
+                for (total, &peak) in totals.iter_mut().zip(&**peaks) {
                     *total = Lanes::splat(self.has_null().into()) * (*total - peak).exp();
                 }
-                for gene in genes {
-                    for ((total, &sum), &peak) in totals.iter_mut().zip(column(gene)).zip(&peaks) {
+                for gene in genes.clone() {
+                    for ((total, &sum), &peak) in totals.iter_mut().zip(column(gene)).zip(&**peaks) {
                         *total += Lanes::splat(self.weights[gene]) * (sum - peak).exp();
                     }
                 }

@@ -71,7 +71,7 @@ impl Slot<Vec<Lanes>> for Weights<'_> {
         let mut others = FixedBitSet::with_capacity(genes);
         others.extend(self.leaders.iter().flat_map(|&leader| draft.group(leader)).chain(block.iter().copied()));
         others.toggle_range(..);
-        (self.peaks, self.nulls) = self.ratios.peaks_and_totals(sums, others.ones().collect_vec().into_iter());
+        (self.peaks, self.nulls) = self.ratios.peaks_and_totals(sums, others.ones().collect_vec().iter().copied());
         self.r = self.ratios.sum_of(block.iter().copied());
         let mut floors = self.r.clone();
 
