@@ -9,7 +9,7 @@ is_experiment <- function(x) inherits(x, c("SummarizedExperiment", "Seurat"))
 # An experiment brings its own sample sheet.
 call_with_counts <- function(entry, counts, samples, options) {
   if (is_experiment(counts)) {
-    parts <- if (inherits(counts, "Seurat")) parts_of_seurat(counts, options) else parts_of_bioconductor(counts, options)
+    parts <- (if (inherits(counts, "Seurat")) parts_of_seurat else parts_of_bioconductor)(counts, options)
     counts <- parts$counts
     if (is.null(samples)) samples <- Filter(function(column) is.atomic(column) && NCOL(column) == 1, parts$samples)
   }

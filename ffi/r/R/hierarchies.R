@@ -9,7 +9,8 @@ nem <- function(effects, ..., data = NULL, max_p_value = NULL, min_log_fold_chan
   options <- c(model_settings(..., seed = draw(seed), threads = threads), prior)
   parts <- if (is.null(counts)) {
     if (!is.null(samples) && !is_path(samples)) refuse("beside effects, samples must be a path")
-    .Call(C_nem, as_effects(effects, c(reading, settings(samples = samples))), NULL, c(controls_prior(effects), options))
+    reading <- c(reading, settings(samples = samples))
+    .Call(C_nem, as_effects(effects, reading), NULL, c(controls_prior(effects), options))
   } else {
     call_with_counts(C_nem_of_counts, counts, samples, c(reading, options))
   }

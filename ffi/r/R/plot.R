@@ -119,7 +119,8 @@ draw_effects <- function(x, main) {
   blocks <- rle(attached[effects])
   ends <- cumsum(blocks$lengths)
   graphics::abline(v = ends, col = ink[["line"]], lwd = 0.5)
-  graphics::axis(3, ends - blocks$lengths / 2, strtrim(groups[blocks$values], 16), tick = FALSE, line = -0.7, cex.axis = 0.8)
+  titles <- strtrim(groups[blocks$values], 16)
+  graphics::axis(3, ends - blocks$lengths / 2, titles, tick = FALSE, line = -0.7, cex.axis = 0.8)
   graphics::title(xlab = sprintf("%d effects, by the group that they attach to", length(effects)), line = 3.8)
   graphics::legend(
     length(effects) / 2, graphics::grconvertY(0, "nfc"), c("seen", "expected, not seen", "seen, not expected"),

@@ -17,7 +17,7 @@ summary.perturbine <- function(object, ...) {
   about <- object$summary
   overview <- switch(class(object)[1],
     perturbine_ranking = list(
-      headline = sprintf("%d genes ranked by %s, from %s", NROW(object[["ranking"]]), about$options$method, known(about)),
+      headline = sprintf("%d genes ranked by %s, from %s", NROW(object$ranking), about$options$method, known(about)),
       tables = c(
         lapply(tables_of(object, "ranking", "hits"), function(list) list[!grepl("^part_|^phenotype_", names(list))]),
         tables_of(object, "sets", "weights", "fixed_effects"), list(sources = sources(about))
@@ -48,7 +48,8 @@ summary.perturbine <- function(object, ...) {
 }
 
 print.perturbine_summary <- function(x, n = 10, digits = 3, ...) {
-  writeLines(c(x$headline, strwrap(as.character(x$findings)), strwrap(sprintf("Note: %s", as.character(x$notes)), exdent = 2)))
+  sentences <- c(as.character(x$findings), sprintf("Note: %s", as.character(x$notes)))
+  writeLines(c(x$headline, strwrap(sentences, exdent = 2)))
   for (name in names(Filter(nrow, x$tables))) {
     table <- x$tables[[name]]
     cat("\n", name, ":\n", sep = "")

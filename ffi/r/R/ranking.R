@@ -2,7 +2,8 @@
 
 prioritise <- function(networks, labels = NULL, phenotypes = NULL, ..., positive = NULL, columns = NULL, exclude = NULL,
                        controls = NULL, gene_sets = NULL, seed = NULL, threads = NULL) {
-  inputs <- as_inputs(networks, labels, phenotypes, exclude, controls, gene_sets, input_settings(positive, columns, ...))
+  reading <- input_settings(positive, columns, ...)
+  inputs <- as_inputs(networks, labels, phenotypes, exclude, controls, gene_sets, reading)
   options <- model_settings(..., seed = draw(seed), threads = threads)
   as_result(.Call(C_prioritise, inputs, NULL, options), "ranking")
 }

@@ -3,14 +3,14 @@
 settings <- function(...) {
   options <- Filter(Negate(is.null), list(...))
   if (length(options) > sum(nzchar(names(options)))) refuse("options must be given by name")
-  for (name in names(options)) {
-    value <- options[[name]]
-    is_plain <- is.numeric(value) || is.logical(value) || is.character(value)
-    if (!is_plain || length(value) != 1 || is.na(value)) refuse(name, " must be one number, text, TRUE or FALSE")
-    if (name %in% c("seed", "threads")) as_count(value, name)
-    if (name %in% c("protein_info", "guides", "samples")) options[[name]] <- as_path(value)
-  }
-  options
+  Map(setting, options, names(options))
+}
+
+setting <- function(value, name) {
+  is_plain <- is.numeric(value) || is.logical(value) || is.character(value)
+  if (!is_plain || length(value) != 1 || is.na(value)) refuse(name, " must be one number, text, TRUE or FALSE")
+  if (name %in% c("seed", "threads")) as_count(value, name)
+  if (name %in% c("protein_info", "guides", "samples")) as_path(value) else value
 }
 
 # The options that say how tables are read, and the others.

@@ -27,7 +27,8 @@ as_inputs <- function(networks, labels, phenotypes, exclude, controls, gene_sets
   input <- function(x, name, frame) if (is_path(x)) as_path(x) else if (!is.null(x)) as_table(frame(x), name)
   as_network <- function(x, name) if (is_path(x) || is_table(x)) input(x, name, identity) else as_edges(x, name)
   genes <- function(x, name) {
-    if (is_path(x) && file.exists(x)) as_path(x) else if (length(x) > 0) as_table(label_frame(unname(x), NULL), name)
+    if (is_path(x) && file.exists(x)) return(as_path(x))
+    if (length(x) > 0) as_table(if (is.null(dim(x))) data.frame(gene = as_names(x)) else x, name)
   }
   others <- list(
     input(labels, "labels", function(x) label_frame(x, options$positive)),
@@ -49,14 +50,15 @@ set_frame <- function(sets) {
 # A vector lists the hits, or has labels for its names.
 label_frame <- function(labels, positive) {
   if (!is.null(dim(labels))) return(labels)
-  # Subsetting leaves names on a factor of genes, which then has no level twice.
-  if (is.factor(labels) && is.null(positive) && !anyDuplicated(labels)) labels <- as.character(labels)
-  if (!is.null(names(labels)) && (!is.character(labels) || !is.null(positive))) {
+  if (!is.null(names(labels)) && (!is.null(positive) || !are_genes(labels))) {
     return(data.frame(gene = names(labels), label = unname(labels)))
   }
   if (is.logical(labels) || !is.null(positive)) refuse("labels need the genes for their names")
   data.frame(gene = as_names(labels))
 }
+
+# A factor of genes has no level twice, whatever names it has kept.
+are_genes <- function(x) is.character(x) || (is.factor(x) && !anyDuplicated(x))
 
 gene_matrix <- function(x, what) {
   if (is.null(dim(x))) x <- matrix(x, dimnames = list(names(x), what))
@@ -90,7 +92,7 @@ as_effects <- function(effects, options) {
 tidy <- function(x, name, content, options) {
   number <- match(content, c("edges", "relations", "prior", "profiles", "measurements")) - 1L
   parts <- .Call(C_tidy, if (is_path(x)) as_path(x) else as_table(x, name), number, options)
-  if (sum(vapply(parts, is.data.frame, TRUE)) > 1) refuse(name, " holds several networks; choose one from read_networks()")
+  if (is.data.frame(parts[[2]])) refuse(name, " holds several networks; choose one from read_networks()")
   structure(parts[[1]], columns = parts$summary$columns)
 }
 
