@@ -15,7 +15,8 @@ cargo tree --manifest-path "$rust/Cargo.toml" --locked --package perturbine-capi
 mkdir -p "$work/perturbine/inst"
 for crate in "$work"/vendor/*; do
   if grep -qxF "${crate##*/}" "$work/built"; then
-    rm -rf "$crate"/{benches,tests,.github,Cargo.lock}
+    rm -rf "$crate"/{benches,examples,tests,test_data,.github,Cargo.lock}
+    find "$crate" -type f -size +64k ! -name '*.rs' ! -name '*.[chS]' -delete
     {
       printf '\n%s\n' "${crate##*/}"
       awk '/^\[/ { inside = $0 == "[package]" } inside && /^(authors|license|repository) =/ { open = 1 }
@@ -30,5 +31,5 @@ for crate in "$work"/vendor/*; do
 done
 cat - "$work/authors" <<<"The Rust crates in src/rust/vendor.tar.xz, with their authors and licences." >"$work/perturbine/inst/AUTHORS"
 echo "Copyright: See inst/AUTHORS for the authors of the Rust crates." >>"$work/perturbine/DESCRIPTION"
-tar -cJf "$rust/vendor.tar.xz" -C "$work" vendor
+XZ_OPT=-9e tar -cJf "$rust/vendor.tar.xz" -C "$work" vendor
 R CMD build "$work/perturbine"

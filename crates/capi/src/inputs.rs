@@ -172,7 +172,7 @@ fn read<'a>(
 ) -> Fallible {
     use ptb_input::*;
     let (ptb_inputs(inputs, columns), (options, reader, runtime)) =
-        (required(inputs, "inputs")?, reading(Settings::of_ranking(options))?);
+        (required(inputs, "inputs")?, reading(Settings::of_screen(options))?);
     let source = source(&reader)?;
     match variant(
         input,

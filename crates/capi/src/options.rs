@@ -187,13 +187,14 @@ impl<'a> Settings<'a> {
     /// For any step from the files to a ranking.
     pub(crate) fn of_ranking(options: Option<&'a ptb_options>) -> Self {
         let mut settings = Self::new(options);
+        settings.named.allow::<netprior::Options>().allow::<Matching>().allow::<ReadOptions>().allow::<TableOptions>();
         settings
-            .named
-            .allow::<netprior::Options>()
-            .allow::<Matching>()
-            .allow::<EvaluateOptions>()
-            .allow::<ReadOptions>()
-            .allow::<TableOptions>();
+    }
+
+    /// For reading those files, which may be meant for an evaluation.
+    pub(crate) fn of_screen(options: Option<&'a ptb_options>) -> Self {
+        let mut settings = Self::of_ranking(options);
+        settings.named.allow::<EvaluateOptions>();
         settings
     }
 

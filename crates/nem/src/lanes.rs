@@ -75,20 +75,34 @@ impl Lanes {
         self.0.iter().zip(other.0).fold(false, |any, (&a, b)| any | (a > b))
     }
 
+    /// ln x to within ln 2, and about −700 for 0.
+    #[inline(always)]
+    pub(crate) fn rough_ln(self) -> Self {
+        // With these upper bits, the exponent is the excess of a number over 2⁵².
+        const WHOLE: f64 = (1u64 << MANTISSA_BITS) as f64;
+        let exponent = self.zip(self, |x, _| f64::from_bits(x.to_bits() >> MANTISSA_BITS | WHOLE.to_bits()));
+        (exponent - Self::splat(WHOLE + EXPONENT_BIAS as f64)) * Self::splat(std::f64::consts::LN_2)
+    }
+
     /// eˣ to a relative 4e-14. It is 2ᵏ · eʳ with k the whole number nearest to x / ln 2, and Taylor's series for eʳ.
     /// The standard library's `exp` is a call, which stops a loop from vectorising.
     #[inline(always)]
     pub(crate) fn exp(self) -> Self {
         // Adding this rounds to a whole number, and leaves it, with the exponent's bias, in the lowest bits.
         const ROUND: Lanes = Lanes::splat((3u64 << (MANTISSA_BITS - 1)) as f64 + EXPONENT_BIAS as f64);
-        const FACTORIALS: [f64; 11] = [3628800., 362880., 40320., 5040., 720., 120., 24., 6., 2., 1., 1.];
         let x = self.max(Self::splat(-EXP_RANGE)).min(Self::splat(EXP_RANGE));
         let rounded = x * Self::splat(std::f64::consts::LOG2_E) + ROUND;
         let r = x - (rounded - ROUND) * Self::splat(std::f64::consts::LN_2);
-        let mut series = Self::splat(1.0 / 39916800.0);
-        for factorial in FACTORIALS {
-            series = series * r + Self::splat(1.0 / factorial);
+        // In Estrin's order the terms do not wait for each other.
+        let (r2, r4) = (r * r, (r * r) * (r * r));
+        #[inline(always)]
+        fn quarter([a, b, c, d]: [f64; 4], r: Lanes, r2: Lanes) -> Lanes {
+            (Lanes::splat(1.0 / a) + Lanes::splat(1.0 / b) * r)
+                + (Lanes::splat(1.0 / c) + Lanes::splat(1.0 / d) * r) * r2
         }
+        let high =
+            quarter([24., 120., 720., 5040.], r, r2) + quarter([40320., 362880., 3628800., 39916800.], r, r2) * r4;
+        let series = quarter([1., 1., 2., 6.], r, r2) + high * r4;
         series.zip(rounded, |series, k| series * f64::from_bits(k.to_bits() << MANTISSA_BITS))
     }
 }

@@ -57,8 +57,8 @@ label_frame <- function(labels, positive) {
   data.frame(gene = as_names(labels))
 }
 
-# A factor of genes has no level twice, whatever names it has kept.
-are_genes <- function(x) is.character(x) || (is.factor(x) && !anyDuplicated(x))
+# A factor of genes has more than two levels and none twice, whatever names it has kept.
+are_genes <- function(x) is.character(x) || (is.factor(x) && length(x) > 2 && !anyDuplicated(x))
 
 gene_matrix <- function(x, what) {
   if (is.null(dim(x))) x <- matrix(x, dimnames = list(names(x), what))

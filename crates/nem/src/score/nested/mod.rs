@@ -1,6 +1,7 @@
 //! The score of calls, log odds and p-values: the marginal likelihood of a nested effects model.
 
 mod background;
+mod bystanders;
 mod moderation;
 mod rates;
 mod ratios;

@@ -207,14 +207,14 @@ impl Ratios {
 
     /// Σₑ ln(nₑ + Σₛ wₛ exp S[e,s]).
     pub(crate) fn fit_of_sums(&self, sums: &[Lanes]) -> f64 {
-        let (peaks, totals) = self.peaks_and_totals(sums, 0..self.genes);
+        let (peaks, totals) = self.peaks_and_totals(sums);
         fit(&peaks, &totals)
     }
 
     /// The posterior probability that each effect is attached to each gene, column by column, and the log-likelihood.
     pub(crate) fn posteriors(&self, order: &QuasiOrder) -> (Vec<Lanes>, f64) {
         let mut sums = self.sums(order);
-        let (peaks, totals) = self.peaks_and_totals(&sums, 0..self.genes);
+        let (peaks, totals) = self.peaks_and_totals(&sums);
         let mut scales: Vec<_> = totals.iter().map(|total| total.recip()).collect();
         scales.last_mut().into_iter().for_each(|scale| *scale = *scale * last_block(self.effects));
         for_each_column(
@@ -242,13 +242,9 @@ impl Ratios {
         (0..self.genes).into_par_iter().with_min_len(64).map(of_gene).collect::<Vec<_>>().concat()
     }
 
-    /// For each effect, the largest of ln nₑ and of these genes' S, and the sum of all their terms over its exponential.
+    /// For each effect, the largest of ln nₑ and of the genes' S, and the sum of all their terms over its exponential.
     /// Taking the largest out first keeps anything from overflowing.
-    pub(super) fn peaks_and_totals(
-        &self,
-        sums: &[Lanes],
-        genes: impl Iterator<Item = usize> + Clone + Sync,
-    ) -> (Vec<Lanes>, Vec<Lanes>) {
+    pub(super) fn peaks_and_totals(&self, sums: &[Lanes]) -> (Vec<Lanes>, Vec<Lanes>) {
         let (mut peaks, mut totals) = (self.nulls.clone(), self.nulls.clone());
         // A strip of effects stays in cache for its second pass.
         let strip = STRIP.div_ceil(self.genes);
@@ -258,13 +254,13 @@ impl Ratios {
             #[inline(always)]
             |index, (peaks, totals)| {
                 let column = |gene: usize| &sums[gene * self.blocks() + index * strip..];
-                for gene in genes.clone() {
+                for gene in 0..self.genes {
                     peaks.iter_mut().zip(column(gene)).for_each(|(peak, &sum)| *peak = peak.max(sum));
                 }
                 for (total, &peak) in totals.iter_mut().zip(&**peaks) {
                     *total = Lanes::splat(self.has_null().into()) * (*total - peak).exp();
                 }
-                for gene in genes.clone() {
+                for gene in 0..self.genes {
                     for ((total, &sum), &peak) in totals.iter_mut().zip(column(gene)).zip(&**peaks) {
                         *total += Lanes::splat(self.weights[gene]) * (sum - peak).exp();
                     }

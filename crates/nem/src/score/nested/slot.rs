@@ -15,6 +15,7 @@ use itertools::Itertools;
 use perturbine_runtime::vectorised;
 
 use super::Ratios;
+use super::bystanders::Bystanders;
 use crate::graph::{ABOVE, BELOW, Draft, Placement};
 use crate::lanes::{Lanes, LogSum, Thin, for_each_column};
 use crate::score::{Prior, Slot};
@@ -29,6 +30,7 @@ const UNATTACHED: Lanes = Lanes::splat(1e-3);
 pub(super) struct Weights<'a> {
     ratios: &'a Ratios,
     prior: &'a Prior,
+    bystanders: Bystanders,
     block: Vec<usize>,
     /// One gene of each group that the block may be related to, those with the fewest ancestors first.
     leaders: Vec<usize>,
@@ -71,7 +73,7 @@ impl Slot<Vec<Lanes>> for Weights<'_> {
         let mut others = FixedBitSet::with_capacity(genes);
         others.extend(self.leaders.iter().flat_map(|&leader| draft.group(leader)).chain(block.iter().copied()));
         others.toggle_range(..);
-        (self.peaks, self.nulls) = self.ratios.peaks_and_totals(sums, others.ones().collect_vec().iter().copied());
+        (self.peaks, self.nulls) = self.bystanders.total(self.ratios, (draft, sums), &others);
         self.r = self.ratios.sum_of(block.iter().copied());
         let mut floors = self.r.clone();
 
@@ -212,6 +214,7 @@ impl<'a> Weights<'a> {
         Self {
             ratios,
             prior,
+            bystanders: Bystanders::default(),
             block,
             leaders,
             weights: vec![Thin::default(); ratios.genes()],
