@@ -10,7 +10,7 @@ step() { printf '\n-- %s\n' "$*"; }
 examples() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`/!p}" "$root/docs/$2"; }
 strict="-Wall -Wextra -Werror"
 # Every build shares the compiled dependencies. None is optimised, which changes no number and saves most of the time.
-export CARGO_TARGET_DIR=$root/target/packaging CARGO_PROFILE_RELEASE_OPT_LEVEL=0
+export CARGO_TARGET_DIR=$root/target/packaging CARGO_PROFILE_{DEV,RELEASE}_OPT_LEVEL=0
 
 c_and_cpp() {
   step "C and C++, against an installed prefix"

@@ -31,5 +31,10 @@ for crate in "$work"/vendor/*; do
 done
 cat - "$work/authors" <<<"The Rust crates in src/rust/vendor.tar.xz, with their authors and licences." >"$work/perturbine/inst/AUTHORS"
 echo "Copyright: See inst/AUTHORS for the authors of the Rust crates." >>"$work/perturbine/DESCRIPTION"
-XZ_OPT=-9e tar -cJf "$rust/vendor.tar.xz" -C "$work" vendor
-R CMD build "$work/perturbine"
+
+# The crates go in last, so that the vignette is built with those that cargo has already compiled.
+mkdir "$work/package"
+tarball=$(cd "$work" && R CMD build perturbine >&2 && echo perturbine_*.tar.gz)
+tar -xzf "$work/$tarball" -C "$work/package"
+XZ_OPT=-9e tar -cJf "$work/package/perturbine/src/rust/vendor.tar.xz" -C "$work" vendor
+tar -czf "$tarball" -C "$work/package" perturbine

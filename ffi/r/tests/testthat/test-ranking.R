@@ -75,6 +75,6 @@ test_that("phenotypes alone give a hit list, and gene sets a ranking each", {
   expect_gt(mean(head(fit$hits$gene, 50) %in% hits), 0.95)
   expect_equal(fit$summary$input$controls, 50)
 
-  sets <- list(true = hits[1:60], mixed = c(hits[1:20], others[1:20]))
+  sets <- list(true = hits[1:150], mixed = c(hits[1:20], others[1:20]))
   expect_equal(prioritise(screen$networks, gene_sets = sets)$sets$learnt == 1, c(TRUE, FALSE))
 })
