@@ -49,9 +49,9 @@ test("a hierarchy's arrows show their evidence, and the slider and the search hi
   await visit("fit", async (page) => {
     const arrows = page.locator("#hierarchy .arrows > g");
     assert.equal(await arrows.count(), rows.length);
-    await arrows.first().locator("path").last().click();
+    await arrows.last().locator("path").last().click();
     assert.ok(await page.isVisible("#evidence .chart"));
-    assert.ok((await page.textContent("#evidence h2")).startsWith(rows[0][0].split("+")[0]));
+    assert.ok((await page.textContent("#evidence h2")).startsWith(rows.at(-1)[0].split("+")[0]));
     await page.keyboard.press("Escape");
 
     await page.fill("#confidence", "1");
