@@ -184,7 +184,7 @@ fn read<'a>(
         PtbLabels => inputs.labels = io::read_labels(source, &options, &runtime)?,
         PtbPhenotypes => inputs.phenotypes = io::read_phenotypes(source, &options, &runtime)?,
         PtbExclude => inputs.exclude = io::read_genes(source, &runtime)?,
-        PtbControls => inputs.controls = io::read_genes(source, &runtime)?,
+        PtbControls => inputs.controls = io::read_controls(source, &runtime)?,
         PtbGeneSets => inputs.gene_sets = io::read_gene_sets(source, &runtime)?,
     }
     columns.extend(reader.account());

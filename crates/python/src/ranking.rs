@@ -39,8 +39,11 @@ impl Given<'_> {
             if let Some(numbers) = phenotypes {
                 inputs.phenotypes = profiles(numbers, reader, |source| io::read_phenotypes(source, &options, runtime))?;
             }
-            for (table, genes) in [(exclude, &mut inputs.exclude), (controls, &mut inputs.controls)] {
-                *genes = table.map_or(Ok(Vec::new()), |table| io::read_genes(table.source(reader)?, runtime))?;
+            if let Some(table) = exclude {
+                inputs.exclude = io::read_genes(table.source(reader)?, runtime)?;
+            }
+            if let Some(table) = controls {
+                inputs.controls = io::read_controls(table.source(reader)?, runtime)?;
             }
             if let Some(table) = sets {
                 inputs.gene_sets = io::read_gene_sets(table.source(reader)?, runtime)?;

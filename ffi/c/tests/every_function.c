@@ -187,7 +187,7 @@ static void a_hierarchy_is_inferred_and_scored(void) {
   EXPECT(get(fit, "relations/upstream")->length == 0);
   ptb_result_free(fit);
   OK(ptb_options_set_text(options, "method", "guess", &error));
-  FAILS(ptb_nem(effects, options, &fit, &error), PTB_BAD_ARGUMENT, "method: unknown variant `guess`");
+  FAILS(ptb_nem(effects, options, &fit, &error), PTB_BAD_ARGUMENT, "method: unknown choice `guess`");
   ptb_effects_free(effects);
   FAILS(ptb_effects_from_matrix(&(ptb_matrix){10, 1, changes, NULL, NULL}, NULL, &effects, &error), PTB_BAD_INPUT,
         "0 and 1");

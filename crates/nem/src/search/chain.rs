@@ -82,9 +82,10 @@ impl Effort {
         })
     }
 
-    /// Fruitless shakes in a row after which a chain stops. Tiny problems can afford more.
-    fn patience(self, score: &impl Score) -> usize {
-        (self.scale * (8 + score.genes()).max(score.affordable_moves() as usize / 15_000) as f64).ceil() as usize
+    /// Fruitless shakes in a row after which a chain stops. Tiny problems can afford more than `usual`.
+    fn patience(self, score: &impl Score, usual: usize) -> usize {
+        let shakes = if self.shakes { usual.max(score.affordable_moves() as usize / 15_000) } else { 0 };
+        (self.scale * shakes as f64).ceil() as usize
     }
 }
 
@@ -123,8 +124,8 @@ fn climb(job: Job, score: &impl Score, effort: Effort, start: Option<&QuasiOrder
     };
     job.begin("searching", 0);
     // Where two short chains end at one graph, the data are so clear that longer ones find no better.
-    let patience = if effort.shakes { effort.patience(score) } else { 0 };
-    let mut found = if chains > 1 { run(job.task(chains), 2, patience.min(SHORT_PATIENCE))? } else { Vec::new() };
+    let [short, long] = [SHORT_PATIENCE, 8 + score.genes()].map(|usual| effort.patience(score, usual));
+    let mut found = if chains > 1 { run(job.task(chains), 2, short.min(long))? } else { Vec::new() };
     match &found[..] {
         [a, b] if a.1 == b.1 => {}
         [a, b] if is_large => {
@@ -134,7 +135,7 @@ fn climb(job: Job, score: &impl Score, effort: Effort, start: Option<&QuasiOrder
             chain.reconsider(worse)?;
             found.push(chain.outcome());
         }
-        _ => found.extend(run(job, chains, patience)?),
+        _ => found.extend(run(job, chains, long)?),
     }
     // The required relations alone break no rule, so the winner never does.
     let scored = found.into_iter().chain([(score.of(prior.required()), prior.required().clone())]);

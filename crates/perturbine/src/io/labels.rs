@@ -33,6 +33,15 @@ pub fn read_genes<'a>(source: impl Into<Source<'a>>, runtime: &Runtime) -> Resul
     runtime.run(|job| read_names(job, source))
 }
 
+/// Reads the genes whose phenotypes are noise alone.
+///
+/// # Errors
+/// If the table cannot be read, is ambiguous or is empty.
+pub fn read_controls<'a>(source: impl Into<Source<'a>>, runtime: &Runtime) -> Result<Vec<String>, Error> {
+    let source = source.into();
+    runtime.run(|job| controls(job, source))
+}
+
 /// Reads every set of a GMT file, or of a table of sets and genes.
 ///
 /// # Errors
@@ -101,8 +110,18 @@ pub(super) fn read(job: Job, source: Source, options: &ReadOptions) -> Result<La
     sets.check(wanted).map(|()| labels).map_err(|cause| table.error(cause))
 }
 
+pub(super) fn controls(job: Job, source: Source) -> Result<Vec<String>, Error> {
+    let mut table = Table::open(source)?;
+    let genes = names(job, &mut table)?;
+    if genes.is_empty() { Err(table.error("it has no control genes")) } else { Ok(genes) }
+}
+
 pub(super) fn read_names(job: Job, source: Source) -> Result<Vec<String>, Error> {
-    let (mut table, mut names) = (Table::open(source)?, Vec::new());
+    names(job, &mut Table::open(source)?)
+}
+
+fn names(job: Job, table: &mut Table) -> Result<Vec<String>, Error> {
+    let mut names = Vec::new();
     if table.sample().is_empty() {
         return Ok(names);
     }

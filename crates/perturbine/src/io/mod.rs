@@ -26,7 +26,7 @@ mod tsv;
 pub use columns::{ColumnAccount, Replicates, TableOptions};
 pub use counts::{AnnData, CountInputs, CountOptions, CountSource};
 pub use effects::{read_effect_files, read_effects, read_measurements};
-pub use labels::{read_gene_sets, read_genes, read_labels};
+pub use labels::{read_controls, read_gene_sets, read_genes, read_labels};
 pub use networks::read_networks;
 pub use options::ReadOptions;
 pub use output::{Folder, write_report};

@@ -64,7 +64,7 @@ impl ScreenFiles {
                 inputs.exclude = labels::read_names(job, self.reader.file(path))?;
             }
             if let Some(path) = &self.controls {
-                inputs.controls = labels::read_names(job, self.reader.file(path))?;
+                inputs.controls = labels::controls(job, self.reader.file(path))?;
             }
             if let Some(path) = &self.gene_sets {
                 inputs.gene_sets = labels::read_sets(job, self.reader.file(path))?;
