@@ -101,6 +101,20 @@ fn no_method_orders_independent_columns_by_their_counts() {
 }
 
 #[test]
+fn experiments_that_multiply_each_effects_rate_are_not_ordered_by_their_strengths() {
+    let (strengths, mut random) = ([0.4, 0.6, 1.0, 1.5, 2.0, 3.5, 4.0, 7.0], random());
+    for run in 0..4 {
+        let mut matrix = Measurements::new((0..24).map(|column| format!("g{}", column / 3)));
+        for _ in 0..2000 {
+            let rate = 0.06 * random.random::<f64>().ln().powi(2) / 2.0;
+            let calls = (0..24).map(|column| f64::from(random.random::<f64>() < rate * strengths[column / 3]));
+            matrix.push("e", &Vec::from_iter(calls)).unwrap();
+        }
+        assert_eq!(infer(Data::Binary, &matrix, |_| {}).unwrap().graph.edge_count(), 0, "run {run}");
+    }
+}
+
+#[test]
 fn thousands_of_effects_that_respond_to_nothing_hide_nothing() {
     let (Simulation { mut effects, truth, .. }, mut random) = (simulation(8, 300, 5), random());
     for _ in 0..3000 {

@@ -95,7 +95,10 @@ pub fn correlate(
         Err(Error::TooManyEdges(_)) => scan(job, MAX_EDGES, false).and_then(|_| scan(job, MAX_EDGES, true)),
         edges => edges,
     })?;
-    each_edge_once(name, &genes, edges.iter().flatten().copied())
+    match neighbours {
+        Some(_) => each_edge_once(name, &genes, edges.iter().flatten().copied()),
+        None => Network::from_indices(name, &genes, edges.into_iter().flatten()),
+    }
 }
 
 /// Keeps only the edges that are among the `neighbours` strongest of either of their genes. Ties go by name.

@@ -120,3 +120,14 @@ fn a_gene_list_or_a_named_set_gives_the_hits() {
     let twice = read("labels", "f.gmt", sets.repeat(2), &options(|it| it.gene_set = Some("TCR".into())));
     assert!(twice.unwrap_err().contains("several sets are named TCR"));
 }
+
+#[test]
+fn a_list_of_controls_may_not_be_empty() {
+    let (file, runtime) = (tempfile::NamedTempFile::new().unwrap(), perturbine::Runtime::default());
+    let controls = |text: &str| {
+        std::fs::write(&file, text).unwrap();
+        perturbine::io::read_controls(file.path(), &runtime).map_err(|error| error.to_string())
+    };
+    assert_eq!(controls("gene\nOR1A1\n").unwrap(), ["OR1A1"]);
+    assert!(["", "gene\n"].iter().all(|text| controls(text).unwrap_err().ends_with("it has no control genes")));
+}

@@ -21,8 +21,16 @@ const USUAL: usize = 6;
 /// By class.
 pub(super) type Classes = [Lanes; CLASSES / WIDTH];
 
+/// What exp(u + v) is. Where calls are rare the two agree, but a strong experiment's rates level off later than its odds.
+#[derive(Clone, Copy)]
+pub(super) enum Scale {
+    Odds,
+    Rate,
+}
+
 #[derive(Clone)]
 pub(super) struct Background {
+    scale: Scale,
     /// By experiment, exp v.
     strengths: Vec<f64>,
     /// No effect is background with higher odds of a call.
@@ -55,6 +63,7 @@ impl Background {
     pub(super) fn new(rates: &[f64], highest: f64) -> Self {
         let weights = from_fn(|class| if class == USUAL { 0.5 } else { 0.5 / (CLASSES - 1) as f64 });
         Self {
+            scale: Scale::Odds,
             strengths: rates.iter().map(|rate| rate / (1.0 - rate)).collect(),
             most: highest / (1.0 - highest),
             weights,
@@ -64,10 +73,24 @@ impl Background {
     /// By experiment, the odds of a 1.
     fn odds(&self) -> Vec<Classes> {
         let (factors, most) = (each(|class| (STEP * (class as f64 - USUAL as f64)).exp()), self.most);
-        self.strengths
-            .iter()
-            .map(|&strength| factors.map(|it| (it * Lanes::splat(strength)).min(Lanes::splat(most))))
-            .collect()
+        let odds = |product: Lanes| match self.scale {
+            Scale::Odds => product,
+            Scale::Rate => product * (Lanes::ONE - product).max(Lanes::splat(1.0 / (1.0 + most))).recip(),
+        };
+        let of_experiment =
+            |&strength: &f64| factors.map(|it| odds(it * Lanes::splat(strength)).min(Lanes::splat(most)));
+        self.strengths.iter().map(of_experiment).collect()
+    }
+
+    /// The same fitted to all the rows, on the scale that suits them best.
+    pub(super) fn of_all(&self, calls: &Calls) -> Self {
+        let fitted = |scale| {
+            let mut it = Self { scale, ..self.clone() };
+            (0..6).for_each(|_| _ = it.refit(calls, &it.explain(calls), |_| 1.0));
+            (it.explain(calls).iter().map(|row| row.0).sum::<f64>(), it)
+        };
+        let [odds, rate] = [Scale::Odds, Scale::Rate].map(fitted);
+        if rate.0 > odds.0 { rate.1 } else { odds.1 }
     }
 
     /// By row, its log-likelihood and the posterior of its class.

@@ -129,9 +129,8 @@ impl Rates {
     }
 
     /// The same with a background that is fitted to all the effects, as suits a graph without relations.
-    pub(crate) fn sceptical(mut self, calls: &Calls) -> Self {
-        (0..6).for_each(|_| _ = self.background.refit(calls, &self.background.explain(calls), |_| 1.0));
-        self
+    pub(crate) fn sceptical(self, calls: &Calls) -> Self {
+        Self { background: self.background.of_all(calls), ..self }
     }
 
     /// The rates that best suit `order`, by at most so many `steps` of expectation maximisation from these.
