@@ -105,6 +105,8 @@ fn stratified_folds(job: Job, labels: &[Option<bool>], folds: usize) -> Vec<usiz
     fold_of
 }
 
+type Scores = Result<Vec<f64>, Error>;
+
 struct Trial<'a> {
     screen: &'a Screen,
     model: &'a Options,
@@ -122,7 +124,7 @@ impl<'s> Trial<'s> {
         job: Job,
         ranker: Ranker,
         labels: &'a [Option<bool>],
-    ) -> Result<impl Fn(Job, MatRef<f64>) -> Result<Vec<f64>, Error> + Sync + use<'a, 's>, Error> {
+    ) -> Result<impl Fn(Job, MatRef<f64>) -> Scores + Sync + use<'a, 's>, Error> {
         let (networks, model, converged) = (&self.screen.networks, self.model, &self.converged);
         let crossfit = match ranker {
             Ranker::Crossfit => Some(Crossfit::new(job, &self.networks, labels)?),

@@ -260,9 +260,9 @@ impl Ratios {
                 for (total, &peak) in totals.iter_mut().zip(&**peaks) {
                     *total = Lanes::splat(self.has_null().into()) * (*total - peak).exp();
                 }
-                for gene in 0..self.genes {
+                for (gene, &weight) in self.weights.iter().enumerate() {
                     for ((total, &sum), &peak) in totals.iter_mut().zip(column(gene)).zip(&**peaks) {
-                        *total += Lanes::splat(self.weights[gene]) * (sum - peak).exp();
+                        *total += Lanes::splat(weight) * (sum - peak).exp();
                     }
                 }
             },

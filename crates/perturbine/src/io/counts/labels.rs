@@ -15,6 +15,9 @@ use crate::io::{Reader, Source};
 /// Fewer counts of a guide may have drifted in from other cells.
 pub(super) const LEAST_GUIDE_COUNT: f32 = 3.0;
 const ROLES: [&str; 4] = ["perturbation", "guide", "batch", "depth"];
+const PERTURBATION: usize = 0;
+const GUIDE: usize = 1;
+const DEPTH: usize = 3;
 const MISSING: [&str; 4] = ["NA", "nan", "NaN", "<NA>"];
 
 pub(super) struct Labels {
@@ -59,17 +62,17 @@ pub(super) fn read(
 
     let likeliest = likeliest(own).filter(|_| options.guides.is_none());
     for (role, column) in columns.iter_mut().enumerate().filter(|it| it.1.is_none()) {
-        let found =
-            named[role].map_or(likeliest.filter(|_| role == 0), |title| own.iter().find(|it| it.title == title));
+        let found = named[role]
+            .map_or(likeliest.filter(|_| role == PERTURBATION), |title| own.iter().find(|it| it.title == title));
         *column = found.map(|it| (it.read)().map_err(|cause| blame(cause.to_string()))).transpose()?;
         file.account.taken.extend(found.map(|it| (ROLES[role], vec![it.title.clone()])));
     }
-    if columns[0].is_none()
-        && let Some((perturbations, guides, count)) = from_guides(job, file, named[0], options, reader)?
+    if columns[PERTURBATION].is_none()
+        && let Some((perturbations, guides, count)) = from_guides(job, file, named[PERTURBATION], options, reader)?
     {
-        (columns[0], columns[1], several) = (Some(perturbations), Some(guides), count);
+        (columns[PERTURBATION], columns[GUIDE], several) = (Some(perturbations), Some(guides), count);
     }
-    if let Some(title) = (0..4).find_map(|role| named[role].filter(|_| columns[role].is_none())) {
+    if let Some(title) = (0..ROLES.len()).find_map(|role| named[role].filter(|_| columns[role].is_none())) {
         return Err(blame(format!("there is no column {title}; the cells have {all}")));
     }
     let [perturbations, guides, batches, depths] = columns;
@@ -111,9 +114,9 @@ fn read_sheet(job: Job, source: Source, cells: &[String], named: [Option<&str>; 
     table.choose(|columns| {
         columns.exactly_one(Role::Sample, &[key][..columns.all.len().min(1)])?;
         ROLES.iter().zip(chosen).for_each(|(role, column)| columns.take(role, column));
-        if named[0].is_none() {
+        if named[PERTURBATION].is_none() {
             columns.find_as(Role::Perturbation, &[Role::Perturbation, Role::Gene])?;
-            chosen[0] = columns
+            chosen[PERTURBATION] = columns
                 .at_most_one(Role::Perturbation, &columns.free(|it| !it.name.is_known() && it.values.has_text()))?;
         }
         Ok(())
@@ -126,8 +129,8 @@ fn read_sheet(job: Job, source: Source, cells: &[String], named: [Option<&str>; 
         let was_listed = std::mem::replace(&mut is_listed[cell], true);
         for (role, (factor, column)) in columns.iter_mut().zip(chosen).enumerate() {
             let Some((factor, column)) = factor.as_mut().zip(column) else { continue };
-            let label = if role == 3 { &row.number(column)?.to_string() } else { whole(row.text(column))? };
-            has_several[cell] |= role == 0 && was_listed && factor.get(cell).unwrap_or_default() != label;
+            let label = if role == DEPTH { &row.number(column)?.to_string() } else { whole(row.text(column))? };
+            has_several[cell] |= role == PERTURBATION && was_listed && factor.get(cell).unwrap_or_default() != label;
             factor.set(cell, label);
         }
         Ok(())
