@@ -33,7 +33,7 @@ pub(super) struct Background {
     scale: Scale,
     /// By experiment, exp v.
     strengths: Vec<f64>,
-    /// No effect is background with higher odds of a call.
+    /// No effect is background with higher odds of a call in an experiment of the usual strength.
     most: f64,
     /// They sum to 1.
     weights: [f64; CLASSES],
@@ -72,13 +72,16 @@ impl Background {
 
     /// By experiment, the odds of a 1.
     fn odds(&self) -> Vec<Classes> {
-        let (factors, most) = (each(|class| (STEP * (class as f64 - USUAL as f64)).exp()), self.most);
-        let odds = |product: Lanes| match self.scale {
-            Scale::Odds => product,
-            Scale::Rate => product * (Lanes::ONE - product).max(Lanes::splat(1.0 / (1.0 + most))).recip(),
+        let factors = each(|class| (STEP * (class as f64 - USUAL as f64)).exp());
+        let usual = self.strengths.iter().sum::<f64>() / self.strengths.len() as f64;
+        let of_experiment = |&strength: &f64| {
+            let most = self.most * (strength / usual).max(1.0);
+            let odds = |product: Lanes| match self.scale {
+                Scale::Odds => product,
+                Scale::Rate => product * (Lanes::ONE - product).max(Lanes::splat(1.0 / (1.0 + most))).recip(),
+            };
+            factors.map(|factor| odds(factor * Lanes::splat(strength)).min(Lanes::splat(most)))
         };
-        let of_experiment =
-            |&strength: &f64| factors.map(|it| odds(it * Lanes::splat(strength)).min(Lanes::splat(most)));
         self.strengths.iter().map(of_experiment).collect()
     }
 

@@ -48,7 +48,7 @@ const PRIORS: Priors = Priors {
     power: 0.75,
     observations: 4.0,
     of_odds: (0.01, 0.95),
-    highest_background: [0.9, 0.999],
+    highest_background: [0.85, 0.999],
     measured_observations: 100.0,
     levels: [f64::NEG_INFINITY, -2.0, -1.3, -0.65, 0.0, 0.65, 1.3, 2.3],
     level_counts: [0.2, 0.1, 0.2, 0.6, 1.5, 0.8, 0.4, 0.2],
