@@ -24,8 +24,6 @@ use crate::score::{Prior, Slot};
 const PARENTS: usize = 2;
 /// A place that stays this many nats below an effect's best, wherever the block goes, is left out.
 const NEGLIGIBLE: f64 = 20.0;
-/// Effects that are less likely than this to attach to the block say nothing of its ancestors.
-const UNATTACHED: Lanes = Lanes::splat(1e-3);
 
 pub(super) struct Weights<'a> {
     ratios: &'a Ratios,
@@ -147,7 +145,7 @@ impl Slot<Vec<Lanes>> for Weights<'_> {
                 }
                 attached.fill(
                     &posterior,
-                    &vec![UNATTACHED; posterior.len()],
+                    &vec![Lanes::splat((-NEGLIGIBLE).exp()); posterior.len()],
                     #[inline(always)]
                     |block| posterior[block],
                 );
