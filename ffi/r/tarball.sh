@@ -14,6 +14,8 @@ cargo tree --manifest-path "$rust/Cargo.toml" --locked --package perturbine-capi
 # Cargo wants every crate of the lock file, but only the manifest of those that it does not build.
 mkdir -p "$work/perturbine/inst"
 for crate in "$work"/vendor/*; do
+  checksum=$(grep -o '"package":"[0-9a-f]*"' "$crate/.cargo-checksum.json")
+  echo "{\"files\":{},$checksum}" >"$crate/.cargo-checksum.json"
   if grep -qxF "${crate##*/}" "$work/built"; then
     rm -rf "$crate"/{benches,examples,tests,test_data,.github,Cargo.lock}
     find "$crate" -type f -size +64k ! -name '*.rs' ! -name '*.[chS]' -delete
@@ -26,8 +28,6 @@ for crate in "$work"/vendor/*; do
     find "$crate" -mindepth 1 -maxdepth 1 ! -name Cargo.toml ! -name .cargo-checksum.json -exec rm -rf {} +
     mkdir "$crate/src" && touch "$crate/src/lib.rs"
   fi
-  checksum=$(grep -o '"package":"[0-9a-f]*"' "$crate/.cargo-checksum.json")
-  echo "{\"files\":{},$checksum}" >"$crate/.cargo-checksum.json"
 done
 cat - "$work/authors" <<<"The Rust crates in src/rust/vendor.tar.xz, with their authors and licences." >"$work/perturbine/inst/AUTHORS"
 echo "Copyright: See inst/AUTHORS for the authors of the Rust crates." >>"$work/perturbine/DESCRIPTION"
