@@ -10,7 +10,7 @@ step() { printf '\n-- %s\n' "$*"; }
 examples() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`/!p}" "$root/docs/$2"; }
 strict="-Wall -Wextra -Werror"
 # Every build shares the compiled dependencies. None is optimised, which changes no number and saves most of the time.
-export CARGO_TARGET_DIR=$root/target/packaging CARGO_PROFILE_{DEV,RELEASE}_OPT_LEVEL=0
+export CARGO_TARGET_DIR=$root/target/packaging CARGO_PROFILE_RELEASE_OPT_LEVEL=0
 
 c_and_cpp() {
   step "C and C++, against an installed prefix"
@@ -76,7 +76,16 @@ python_package() {
 
 rust() {
   step "cargo package and cargo install"
-  cargo package --manifest-path "$root/Cargo.toml" --workspace --exclude perturbine-python --locked --allow-dirty
+  cargo package --manifest-path "$root/Cargo.toml" --workspace --exclude perturbine-python --locked --allow-dirty --no-verify
+  # Cargo would verify the archives one by one, and compile their dependencies for each. This builds them together.
+  mkdir packaged && cp "$root/Cargo.lock" packaged
+  printf '[workspace]\nmembers = ["perturbine*"]\nresolver = "3"\n[patch.crates-io]\n' >packaged/Cargo.toml
+  for archive in "$CARGO_TARGET_DIR"/package/*.crate; do
+    tar -xzf "$archive" -C packaged
+    crate=$(basename "$archive" .crate)
+    echo "${crate%-*} = { path = '$crate' }" >>packaged/Cargo.toml
+  done
+  cargo build --quiet --release --manifest-path packaged/Cargo.toml
   cargo install --path "$root/crates/cli" --locked --root installed
   installed/bin/perturbine demo --quiet
   test -s perturbine-demo/hierarchy/hierarchy.svg
